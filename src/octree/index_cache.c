@@ -3,10 +3,10 @@
 #include <glib/gstdio.h>
 
 #include "base/cache_folder.h"
+#include "base/spill.h"
 #include "base/text.h"
 #include "formats/npc/npc.h"
 #include "formats/npc/records.h"
-#include "formats/npc/spill.h"
 #include "octofly/version.h"
 #include "octree/build.h"
 

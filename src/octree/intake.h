@@ -1,8 +1,8 @@
 /* The first pass over a cloud, which learns all that the tree's shape depends on. */
 #pragma once
 
+#include "base/spill.h"
 #include "formats/npc/catalog.h"
-#include "formats/npc/spill.h"
 #include "octree/pile.h"
 #include "octree/recipe.h"
 

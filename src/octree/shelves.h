@@ -2,7 +2,7 @@
  * the output reuses its pages and disk space, and threads do not wait on one file's lock. */
 #pragma once
 
-#include "formats/npc/spill.h"
+#include "base/spill.h"
 
 typedef struct ofly_shelves ofly_shelves;
 

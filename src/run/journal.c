@@ -95,11 +95,12 @@ bool ofly_journal_save(ofly_journal *journal, const char *path, const cJSON *hea
                        ofly_ending ending, GError **error)
 {
     g_autofree char *start = head_text(head);
-    g_autoptr(ofly_summary) summary = ofly_summary_new();
+    g_autoptr(ofly_summary) summary = ofly_summary_new(path);
     g_autoptr(ofly_outfile) file = ofly_outfile_new(path, error);
     if (!file || !append(file, start, error) || !copy_frames(journal, file, summary, error))
         return false;
-    g_autoptr(cJSON) json = ofly_summary_to_json(summary, ending);
+    g_autoptr(cJSON) json = ofly_summary_to_json(summary, ending, error);
+    if (!json) return false;
     g_autofree char *text = cJSON_Print(json);
     g_autofree char *end = g_strconcat("\n],\n\"summary\": ", text, "}\n", NULL);
     return append(file, end, error) && ofly_outfile_commit(file, error);

@@ -5,7 +5,8 @@
 
 typedef struct ofly_summary ofly_summary;
 
-ofly_summary *ofly_summary_new(void);
+/* A long one takes scratch space beside `path`, which errors name. */
+ofly_summary *ofly_summary_new(const char *path);
 void ofly_summary_free(ofly_summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ofly_summary, ofly_summary_free)
 
@@ -17,4 +18,5 @@ typedef struct {
     double wall_s, peak_rss_bytes;
 } ofly_ending;
 
-cJSON *ofly_summary_to_json(ofly_summary *summary, ofly_ending ending);
+/* Call it once. It also reports a failure to add a frame. */
+cJSON *ofly_summary_to_json(ofly_summary *summary, ofly_ending ending, GError **error);

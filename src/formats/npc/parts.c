@@ -2,9 +2,9 @@
  * reads deal all rows out to their blocks in scratch space; a read then orders one block. */
 #include <stdatomic.h>
 
+#include "base/spill.h"
 #include "formats/npc/file.h"
 #include "formats/npc/npc.h"
-#include "formats/npc/spill.h"
 
 enum { BLOCK_BYTES = 2 << 20, BATCH_BYTES = 1 << 20, RESIDENT_BYTES = 1 << 20 };
 

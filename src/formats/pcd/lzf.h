@@ -1,7 +1,7 @@
 /* LZF, a piece at a time: liblzf needs the whole of its input and output in memory. */
 #pragma once
 
-#include "formats/npc/spill.h"
+#include "base/spill.h"
 #include "io/input.h"
 
 enum { OFLY_LZF_BEST_RATIO = 88 }; /* Three bytes give 264 at most. */

@@ -1,4 +1,4 @@
-#include "formats/npc/spill.h"
+#include "base/spill.h"
 
 #include <stdatomic.h>
 #include <string.h>
