@@ -49,6 +49,24 @@ static float *surface_spacings(const ofly_selection *selection)
     return widest;
 }
 
+/* A cloud that is all in one spot would be a single pixel. */
+static float root_limit(const ofly_node *root, const ofly_content *content)
+{
+    return content && !content->points.spacing && root->edge ? (float)root->edge / 256 : INFINITY;
+}
+
+static float child_limit(const ofly_node *parent, spacings of_parent, const ofly_content *content)
+{
+    /* What is added fills gaps in its parent, however sparse it is by itself. */
+    float limit = parent->refine == OFLY_REFINE_ADD ? of_parent.own : INFINITY;
+    return content && content->points.count < FEW_POINTS ? MIN(limit, (float)parent->error) : limit;
+}
+
+static bool may_be_strays(const ofly_node *node, const ofly_content *content)
+{
+    return content && content->points.count < SURFACE_POINTS && !ofly_node_has_children(node);
+}
+
 static spacings *work_out_spacings(const ofly_selection *selection)
 {
     g_autofree float *surface = surface_spacings(selection);
@@ -57,17 +75,9 @@ static spacings *work_out_spacings(const ofly_selection *selection)
         const ofly_visit *visit = ofly_selection_at(selection, i);
         const ofly_node *parent = ofly_selection_at(selection, visit->parent)->node;
         const ofly_content *content = shown_content(visit);
-        float limit = INFINITY;
-        /* What is added fills gaps in its parent, however sparse it is by itself. */
-        if (visit->parent != i && parent->refine == OFLY_REFINE_ADD) limit = all[visit->parent].own;
-        if (visit->parent != i && content && content->points.count < FEW_POINTS)
-            limit = MIN(limit, (float)parent->error);
-        bool is_leaf = content && !ofly_node_has_children(visit->node);
-        if (is_leaf && content->points.count < SURFACE_POINTS && surface[i])
-            limit = MIN(limit, 2 * surface[i]);
-        /* A cloud that is all in one spot would be a single pixel. */
-        if (visit->parent == i && content && !content->points.spacing && visit->node->edge)
-            limit = (float)visit->node->edge / 256;
+        float limit = visit->parent == i ? root_limit(visit->node, content)
+                                         : child_limit(parent, all[visit->parent], content);
+        if (surface[i] && may_be_strays(visit->node, content)) limit = MIN(limit, 2 * surface[i]);
         float own = content && content->points.spacing > 0 ? content->points.spacing : INFINITY;
         if (content) own *= sqrtf((float)OFLY_GROUP_POINTS / (float)shown_lanes(visit));
         all[i] = (spacings){MIN(own, limit), limit, MIN(own, limit)};
@@ -103,15 +113,14 @@ static void add_refined(ofly_draw_list *list, const ofly_selection *selection, c
                         uint32_t index, ofly_content *content)
 {
     const ofly_points *points = &content->points;
-    ofly_draw_item run = {content,
-                          .hidden_lanes = hidden_lanes(ofly_selection_at(selection, index))};
+    const ofly_visit *visit = ofly_selection_at(selection, index);
+    ofly_draw_item run = {content, .hidden_lanes = hidden_lanes(visit)};
     for (uint32_t b = 0; b < points->batch_count; b++) {
         const ofly_batch *batch = &points->batches[b];
         ofly_box box = {
             ofly_add(points->origin, ofly_xyz(batch->min[0], batch->min[1], batch->min[2])),
             ofly_add(points->origin, ofly_xyz(batch->max[0], batch->max[1], batch->max[2]))};
-        float limit = finest_within(selection, all, ofly_selection_at(selection, index), box,
-                                    all[index].limit);
+        float limit = finest_within(selection, all, visit, box, all[index].limit);
         if (run.batch_count && limit != run.spacing_limit) {
             add_batches(list, run);
             run.first_batch = b;

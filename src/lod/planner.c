@@ -92,10 +92,13 @@ static double cutoff_at(ofly_planner *planner, int moment)
 /* Detail also changes as the budget reaches further or less far, and that fades too. */
 static void find_cutoffs(ofly_planner *planner)
 {
-    bool within_budget = cutoff_at(planner, OFLY_MOMENTS - 1) == 1 && cutoff_at(planner, 0) == 1;
-    for (int m = OFLY_MOMENTS; m-- > 0;)
-        planner->cutoffs[m] = within_budget ? 1 : cutoff_at(planner, m);
-    planner->frame.cutoffs = planner->cutoffs;
+    double *cutoffs = planner->cutoffs;
+    cutoffs[OFLY_MOMENTS - 1] = cutoff_at(planner, OFLY_MOMENTS - 1);
+    cutoffs[0] = cutoff_at(planner, 0);
+    bool within_budget = cutoffs[0] == 1 && cutoffs[OFLY_MOMENTS - 1] == 1;
+    for (int m = 1; m < OFLY_MOMENTS - 1; m++)
+        cutoffs[m] = within_budget ? 1 : cutoff_at(planner, m);
+    planner->frame.cutoffs = cutoffs;
 }
 
 /* Selects, and asks for the contents. Returns about how much memory the absent ones will take. */

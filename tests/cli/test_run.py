@@ -13,6 +13,7 @@ from PIL import Image
 
 from frames import column, pixels, render, write_hills, write_scene
 from harness import OCTOFLY, octofly, refusal, validate
+from npc_files import Npc
 
 SMALL = ("--size", "64x48")
 POSES = ((-20, -30, 70), (50, 50, 10)), ((30, 40, 19), (70, 60, 8))
@@ -37,6 +38,18 @@ def test_the_record_follows_its_schema_and_sums_its_frames():
     assert column(run, "loads", "latency_ms", "count") == column(run, "loads", "completed")
     assert 0 < run["summary"]["loads"]["bytes"]["total"] < Path("hills.npc").stat().st_size
     assert names() == [*column(run, "image", "file"), "run.json"]
+
+
+@pytest.mark.parametrize("frames", [255, 700])
+def test_the_summary_of_a_long_run_is_exact(frames):
+    scene = write_scene("s.json", "hills.npc", *POSES, frames=frames, size="16x12", cache=0)
+    run = render(scene, "--images", "none")
+    loads = [ms for frame in run["frames"] for ms in frame["loads"]["real_ms"].get("each", [])]
+    for values, summary in ((column(run, "ms", "frame"), run["summary"]["ms"]["frame"]),
+                            (loads, run["summary"]["loads"]["real_ms"])):
+        ranks = np.percentile(values, [50, 95, 100], method="inverted_cdf")
+        assert [summary[key] for key in ("p50", "p95", "max")] == list(ranks)
+    assert run["summary"]["points"]["drawn"]["total"] == sum(column(run, "points", "drawn"))
 
 
 @pytest.mark.parametrize("size", [(1, 1), (333, 7), (5, 900), (700, 500)])
@@ -125,15 +138,17 @@ def test_no_gl_library_says_what_to_install():
     assert "install libosmesa6" in refusal("render", "hills.npc", "-o", "out", env=env)
 
 
-def test_a_corrupt_node_is_named_and_the_rest_is_drawn():
+def test_a_corrupt_leaf_is_named_and_its_parent_stands_in():
+    parent = next(node for node in Npc("hills.npc").nodes if node.children)
     data = bytearray(Path("hills.npc").read_bytes())
-    data[len(data) // 2:len(data) // 2 + 20000] = bytes(20000)
+    data[int(parent.children[0].record["offset"]) + 1] ^= 0xff
     Path("bad.npc").write_bytes(data)
     flags = (*SMALL, "--frames", 1, "--max-error", 0)
     assert "bad.npc" in octofly("render", "bad.npc", "-o", "out", *flags, status=4).stderr
     run = render("bad.npc", *flags, "--allow-missing")
-    assert run["frames"][0]["loads"]["failed"] == len(run["summary"]["failures"]) > 0
-    assert run["frames"][0]["points"]["drawn"] > 0
+    assert run["frames"][0]["loads"]["failed"] == len(run["summary"]["failures"]) == 1
+    replaced = sum(child.record["points"] for child in parent.children)
+    assert run["frames"][0]["points"]["drawn"] == 8000 - replaced + parent.record["points"]
 
 
 def test_simulated_loading_repeats_and_catches_up():
