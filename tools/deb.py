@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,8 @@ def loaded_packages(program: Path) -> list[str]:
 
 
 def main() -> None:
+    if not shutil.which("dpkg-shlibdeps"):
+        sys.exit("missing: dpkg-shlibdeps (Debian package dpkg-dev)")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         tree = work / "tree"

@@ -24,7 +24,8 @@ def install() -> None:
         create = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "--no-deps"]
         subprocess.call([*create, "-p", str(PRIVATE.resolve()), "laszip"])
     if not prefix():
-        print("LAZ is off: install liblaszip-dev or micromamba to get it", file=sys.stderr)
+        print("LAZ is off, as there is no LASzip and no micromamba to fetch it: "
+              "see docs/install.md", file=sys.stderr)
 
 
 def flags() -> tuple[str, str]:
