@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tools import clang_build
 from tools.layers import wrong_includes
 from tools.ninja_files import VARIANTS, find, program_path, unit_tests
 from tools.packages import SYSTEM_PYTHON
@@ -71,10 +72,12 @@ def test(tally: Tally, folder: str) -> None:
 
 
 def gate(tally: Tally) -> None:
-    """The second run shows that the baselines hold on a machine unlike this one."""
+    """The later runs show that the baselines hold with another machine or compiler."""
     command = [sys.executable, "-m", "tools.self_gate"]
     tally.command("gate", *command, "build/octofly")
     tally.command("sanitized gate", *command, "build/sanitize/octofly", "--threads=3", "--isa=base")
+    if tally.command("clang build", sys.executable, "-m", "tools.clang_build"):
+        tally.command("clang gate", *command, f"{clang_build.PLAIN}/octofly")
 
 
 def run(build_ninja_was_current: bool) -> int:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools import instrumented, ninja_files
+from tools import clang_build, ninja_files
 
 FOLDER = Path("build/fuzz").absolute()
 FLAGS = ("-O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all "
@@ -87,8 +87,8 @@ def take_turn(target: str) -> bool:
 
 
 def build() -> None:
-    instrumented.build("build/fuzz", FLAGS, ninja_files.find(*INSTRUMENTED), "fuzz",
-                       "build/obj/internal.a", ninja_files.SANDBOX_FLAGS)
+    clang_build.build("build/fuzz", FLAGS, ninja_files.find(*INSTRUMENTED), "fuzz",
+                      "build/obj/internal.a", ninja_files.SANDBOX_FLAGS)
     (FOLDER / "found").mkdir(exist_ok=True)
     write_words()
 

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -25,6 +26,7 @@ CLANG_FLAGS = "-Wno-unused-variable -Wno-missing-field-initializers"
 WRAPPED = ("open fopen stat g_file_test g_dir_open ofly_remote_open ofly_library_function "
            "XXH3_64bits")
 SANDBOX_FLAGS = " ".join(f"-Wl,--wrap={name}" for name in WRAPPED.split())
+GATE_VARIANTS = "bench/gate/variants.c"
 
 PREAMBLE = """\
 # Written by configure.py.
@@ -168,6 +170,13 @@ def public_edges() -> list[str]:
             edge("deb", "task", needs, arguments="tools.deb")]
 
 
+def built_by_other_tools() -> list[tuple[str, str]]:
+    """Each source with its extra flags, once for each way in which it is compiled."""
+    variants = sorted(set(re.findall(r"VARIANT_\w\w+", Path(GATE_VARIANTS).read_text())))
+    return [*((source, "") for source in find("examples/*.c", "tests/races/*.c")),
+            *((GATE_VARIANTS, f"-D{variant} -DAMOUNT=1") for variant in variants)]
+
+
 def tidy_edges() -> list[str]:
     edges, stamps = [], []
     tests = "tests/unit/**/*.c", "tests/fuzz/*.c"
@@ -178,6 +187,10 @@ def tidy_edges() -> list[str]:
         inputs = [f"{source} | .clang-tidy build/obj/{source}{suffix}.o"]
         standard = "-std=gnu11" if source.endswith(".c") else "-std=gnu++17"
         edges.append(edge(stamps[-1], "tidy", inputs, standard=standard, extra=extra))
+    for source, extra in built_by_other_tools():
+        stamps.append(f"build/tidy/{source}{extra.partition(' ')[0]}.ok")
+        inputs = [f"{source} | .clang-tidy build/obj/internal.a"]
+        edges.append(edge(stamps[-1], "tidy", inputs, standard="-std=gnu11", extra=extra))
     return [*edges, edge("tidy", "phony", stamps)]
 
 

@@ -72,6 +72,7 @@ BUILD = [
 
 TESTS = [
     Need(library, "cmocka", "libcmocka-dev"),
+    Need(program, "clang", "clang"),
     Need(program, "clang-format", "clang-format"),
     Need(program, "clang-tidy", "clang-tidy"),
     Need(program, "ffmpeg", "ffmpeg"),

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import instrumented, ninja_files, packages
+from tools import clang_build, ninja_files, packages
 
 SYNC = "tests/races/glib_sync.c"
 TESTS = ["build", "streaming", "run", "video", "osgb_paging", "http"]
@@ -16,9 +16,9 @@ def build() -> Path:
     wrapped = re.findall(r"^WRAP\([^,]+, (\w+)", Path(SYNC).read_text(), re.MULTILINE)
     glib = Path(packages.pkg_config("--variable=libdir").split()[0], "libglib-2.0.a")
     link_flags = " ".join(["-lpcre2-8", *(f"-Wl,--wrap={name}" for name in wrapped)])
-    return instrumented.build("build/sanitize/threads", "-O1 -gline-tables-only -fsanitize=thread",
-                              [*ninja_files.find("src/**/*.c", "src/**/*.cpp"), SYNC], "octofly",
-                              str(glib), link_flags)
+    return clang_build.build("build/sanitize/threads", "-O1 -gline-tables-only -fsanitize=thread",
+                             [*ninja_files.find("src/**/*.c", "src/**/*.cpp"), SYNC], "octofly",
+                             str(glib), link_flags)
 
 
 def main() -> int:

@@ -22,7 +22,7 @@ G_GNUC_UNUSED static void compute(void)
 }
 
 #if defined(VARIANT_calibration)
-int __wrap_main(void)
+int __wrap_main(void) /* NOLINT(bugprone-reserved-identifier) */
 {
     enum { ROUNDS = 1000 };
     clock_t began = clock();

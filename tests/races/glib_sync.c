@@ -3,8 +3,8 @@
  * Queues and thread pools are made of these. No report is suppressed. */
 #include <glib.h>
 
-void __tsan_acquire(void *address);
-void __tsan_release(void *address);
+void __tsan_acquire(void *address); /* NOLINT(bugprone-reserved-identifier) */
+void __tsan_release(void *address); /* NOLINT(bugprone-reserved-identifier) */
 
 #define WRAP(type, name, ...)                                                                      \
     type __real_##name(__VA_ARGS__);                                                               \

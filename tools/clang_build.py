@@ -1,10 +1,12 @@
-"""Builds with clang that the quick suite does not need. Each has a Ninja file of its own."""
+"""Builds with clang, whatever CC is. Each has a Ninja file of its own."""
 
 import os
 import subprocess
 from pathlib import Path
 
 from tools import ninja_files
+
+PLAIN = "build/clang"
 
 
 def build(folder: str, flags: str, sources: list[str], program: str, archive: str = "",
@@ -27,3 +29,7 @@ def build(folder: str, flags: str, sources: list[str], program: str, archive: st
     ninja_files.update(Path(folder, "build.ninja"), "\n".join([*edges, ""]))
     subprocess.run(["ninja", "-f", f"{folder}/build.ninja"], check=True)
     return Path(folder, program).absolute()
+
+
+if __name__ == "__main__":
+    build(PLAIN, "-O2", ninja_files.find("src/**/*.c", "src/**/*.cpp"), "octofly")
