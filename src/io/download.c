@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "io/freshness.h"
 #include "io/request.h"
 
 #define UNKNOWN UINT64_MAX
@@ -26,10 +27,16 @@ typedef struct {
     uint8_t block[OFLY_BLOCK_BYTES];
 } download;
 
-static bool is_encoded(const ofly_reply *reply)
+/* Fails for another unit, an unknown length, or numbers that contradict each other. */
+static bool read_content_range(const char *text, uint64_t *start, uint64_t *size)
 {
-    const char *encoding = ofly_reply_text(reply, "content-encoding");
-    return *encoding && g_ascii_strcasecmp(encoding, "identity") != 0;
+    g_auto(GStrv) parts = g_regex_split_simple("^bytes[ =](\\d{1,18})-(\\d{1,18})/(\\d{1,18})$",
+                                               text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 4) return false;
+    uint64_t last = g_ascii_strtoull(parts[2], NULL, 10);
+    *start = g_ascii_strtoull(parts[1], NULL, 10);
+    *size = g_ascii_strtoull(parts[3], NULL, 10);
+    return *start <= last && last < *size;
 }
 
 /* Reads where a reply starts and how long the file is. Fails if that is no use for ranges. */
@@ -37,15 +44,14 @@ static bool locate(const download *job, const ofly_reply *reply, uint64_t *start
 {
     *start = 0;
     *size = UNKNOWN;
-    if (is_encoded(reply)) return !job->ranged; /* A range would be of the compressed bytes. */
+    if (ofly_reply_is_encoded(reply))
+        return !job->ranged; /* A range would be of the compressed bytes. */
     if (reply->status != 206) {
         g_ascii_string_to_unsigned(ofly_reply_text(reply, "content-length"), 10, 0, INT64_MAX, size,
                                    NULL);
         return true;
     }
-    const char *range = ofly_reply_text(reply, "content-range"), *total = strchr(range, '/');
-    *start = g_ascii_strtoull(range + strcspn(range, "0123456789"), NULL, 10);
-    return total && g_ascii_string_to_unsigned(total + 1, 10, 0, INT64_MAX, size, NULL) &&
+    return read_content_range(ofly_reply_text(reply, "content-range"), start, size) &&
            *start <= job->have;
 }
 
@@ -76,7 +82,8 @@ static void learn(download *job, const ofly_reply *reply, uint64_t size)
     /* This is how a date is checked: If-Modified-Since would pass an older file put in its place.
      */
     job->matches_cache = cached && cached->lasting && facts->storable && size != UNKNOWN &&
-                         cached->whole == facts->whole && is_same(cached, reply, size);
+                         cached->whole == facts->whole && cached->place == facts->place &&
+                         is_same(cached, reply, size);
     facts->version =
         job->matches_cache ? cached->version : (uint64_t)g_random_int() << 32 | g_random_int();
 }
@@ -128,7 +135,10 @@ static bool ask(download *job, ofly_reply *reply)
 {
     g_autofree char *range = g_strdup_printf("bytes=%" PRIu64 "-%" PRIu64, job->have, job->end - 1);
     ofly_request_desc desc = {job->name, job->ranged ? range : NULL, .sink = &job->sink};
-    if (job->cached && !job->have) desc.if_none_match = job->cached->etag;
+    if (job->cached && !job->have) {
+        desc.if_none_match = job->cached->etag;
+        desc.etag_place = job->cached->place;
+    }
     job->got_whole = job->needs_whole = false;
     g_autoptr(GError) cause = NULL;
     if (!ofly_request(&desc, reply, &cause) && !job->error) job->error = g_steal_pointer(&cause);
@@ -137,9 +147,11 @@ static bool ask(download *job, ofly_reply *reply)
     if (reply->status == 416 && !job->learning) return fail_changed(job);
     job->needs_whole |= reply->status == 416;
     if (reply->status != 304) return true;
-    if (!job->cached) return ofly_fail(&job->error, "HTTP 304 to a request that did not allow it");
+    if (!job->cached || job->cached->place != reply->place)
+        return ofly_fail(&job->error, "HTTP 304 to a request that did not allow it");
     job->facts = *job->cached;
     job->facts.fresh_until = ofly_fresh_until(reply);
+    job->facts.storable = ofly_may_store(reply);
     return job->matches_cache = true;
 }
 
@@ -176,7 +188,8 @@ static bool run(download *job, const ofly_address *address, GError **error)
     uint64_t first = job->got_whole ? 0 : job->first / OFLY_BLOCK_BYTES;
     uint64_t end =
         job->have == facts->size ? ofly_block_count(facts) : job->have / OFLY_BLOCK_BYTES;
-    bool stored = job->matches_cache || ofly_http_cache_store(facts, first, end, address->grant);
+    bool stored = job->matches_cache ? facts->storable
+                                     : ofly_http_cache_store(facts, first, end, address->grant);
     if (!job->learning) return true;
     facts->storable = stored;
     if (stored)
@@ -197,7 +210,7 @@ bool ofly_download_first(const char *name, uint64_t blocks, uint64_t limit,
                          ofly_remote_facts *facts, GError **error)
 {
     g_auto(ofly_address) address = ofly_address_of(name);
-    uint64_t key = ofly_http_cache_key(&address.url);
+    uint64_t key = ofly_http_cache_key(&address);
     bool found = ofly_http_cache_find(key, facts), complete = found && cache_has_all(facts);
     /* A file that is only partly here is always checked, since old and new blocks do not mix. */
     if (complete && facts->fresh_until * G_USEC_PER_SEC > (double)g_get_real_time()) return true;

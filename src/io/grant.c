@@ -125,10 +125,9 @@ static char *authorization_of(const ofly_grant *grant)
 {
     if (grant->bearer) return g_strconcat("Bearer ", grant->bearer, NULL);
     if (!*grant->root.user) return NULL;
-    g_autofree char *decoded = g_uri_unescape_string(grant->root.user, NULL);
-    g_autofree char *pair = g_strconcat(decoded ? decoded : grant->root.user,
-                                        strchr(grant->root.user, ':') ? "" : ":", NULL);
-    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    g_autoptr(GString) pair = ofly_percent_decode(grant->root.user, strlen(grant->root.user));
+    if (!strchr(grant->root.user, ':')) g_string_append_c(pair, ':');
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair->str, pair->len);
     return g_strconcat("Basic ", encoded, NULL);
 }
 

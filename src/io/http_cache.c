@@ -1,16 +1,16 @@
 #include "io/http_cache.h"
 
 #include <glib/gstdio.h>
-#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
 #include "base/cache_folder.h"
 #include "base/outfile.h"
+#include "io/freshness.h"
 #include "io/options.h"
 
 /* The layout's number seeds each file's checksum, so that another release's files are misses. */
-enum { LAYOUT = 1, DISK_UNIT = 4096, MAX_URI_BYTES = 8192 };
+enum { LAYOUT = 2, DISK_UNIT = 4096, MAX_URI_BYTES = 8192 };
 
 static uint64_t capacity(void)
 {
@@ -30,53 +30,28 @@ static char *block_path(ofly_remote_block block)
     return g_strdup_printf("%s-%" G_GUINT64_FORMAT, start, block.index);
 }
 
-uint64_t ofly_http_cache_key(const ofly_url *url)
+uint64_t ofly_http_cache_key(const ofly_address *address)
 {
-    g_autofree char *text = g_strjoin(" ", url->origin, url->path, url->query, NULL);
+    /* One user's files are not another's. But ion checks access itself, and gives a new token each
+     * time. */
+    const ofly_url *url = &address->url;
+    const char *user = address->grant && address->grant->endpoint ? NULL : address->authorization;
+    g_autofree char *text = g_strjoin(" ", url->origin, url->path, url->query, user, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     digest[16] = '\0';
     return g_ascii_strtoull(digest, NULL, 16);
 }
 
-uint64_t ofly_validator_of(const ofly_reply *reply)
-{
-    const char *text = ofly_reply_text(reply, "etag");
-    if (g_str_has_prefix(text, "W/")) text += 2;
-    if (!*text) text = ofly_reply_text(reply, "last-modified");
-    return *text ? XXH3_64bits(text, strlen(text)) : 0;
-}
-
-/* What follows the name of a Cache-Control directive, or NULL. */
-static const char *directive(const ofly_reply *reply, const char *name)
-{
-    const char *found = strcasestr(ofly_reply_text(reply, "cache-control"), name);
-    return found ? found + strlen(name) : NULL;
-}
-
-double ofly_fresh_until(const ofly_reply *reply)
-{
-    /* A redirect may lead elsewhere next time, and another user may get another file. */
-    if (reply->redirected || directive(reply, "no-cache") ||
-        strcasestr(ofly_reply_text(reply, "vary"), "authorization"))
-        return 0;
-    const char *max_age = directive(reply, "max-age=");
-    double life = max_age ? g_ascii_strtod(max_age + (*max_age == '"'), NULL)
-                          : ofly_reply_date(reply, "expires") - ofly_reply_now(reply);
-    life -= g_ascii_strtod(ofly_reply_text(reply, "age"), NULL);
-    return life > 0 ? (double)g_get_real_time() / G_USEC_PER_SEC + life : 0;
-}
-
 void ofly_http_cache_judge(const ofly_reply *reply, ofly_remote_facts *facts)
 {
-    const char *etag = ofly_reply_text(reply, "etag");
+    const char *etag = ofly_usable_etag(reply);
     g_strlcpy(facts->etag, strlen(etag) < sizeof facts->etag ? etag : "", sizeof facts->etag);
+    facts->place = reply->place;
     facts->validator = ofly_validator_of(reply);
     facts->fresh_until = ofly_fresh_until(reply);
-    bool allowed = !directive(reply, "no-store") && !strchr(ofly_reply_text(reply, "vary"), '*');
-    /* A file may change again within the second of its date. */
-    facts->lasting =
-        allowed && (*etag || ofly_reply_date(reply, "last-modified") < ofly_reply_now(reply));
-    facts->storable = allowed && capacity() && (facts->lasting || facts->fresh_until > 0);
+    facts->lasting = ofly_may_store(reply) && ofly_validator_lasts(reply);
+    facts->storable =
+        ofly_may_store(reply) && capacity() && (facts->lasting || facts->fresh_until > 0);
 }
 
 static bool load(const char *path, size_t offset, void *data, size_t size)

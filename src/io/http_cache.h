@@ -8,7 +8,8 @@
 
 /* One state of a remote file. The cache stores this as it is. */
 typedef struct {
-    uint64_t key;     /* A hash of its URL. */
+    uint64_t key;     /* A hash of its URL and user. */
+    uint64_t place;   /* Where that led. A validator means nothing anywhere else. */
     uint64_t version; /* Random. */
     uint64_t size;
     uint64_t validator; /* A hash of its ETag or date; 0 if it has neither. */
@@ -29,14 +30,10 @@ static inline size_t ofly_block_size(const ofly_remote_facts *facts, uint64_t in
     return MIN(facts->size - index * OFLY_BLOCK_BYTES, OFLY_BLOCK_BYTES);
 }
 
-uint64_t ofly_http_cache_key(const ofly_url *url);
-uint64_t ofly_validator_of(const ofly_reply *reply);
+uint64_t ofly_http_cache_key(const ofly_address *address);
 
 /* Sets all that a reply says about keeping a file: not its key, version, size or `whole`. */
 void ofly_http_cache_judge(const ofly_reply *reply, ofly_remote_facts *facts);
-
-/* Unix time until which a reply may be used without asking. */
-double ofly_fresh_until(const ofly_reply *reply);
 
 bool ofly_http_cache_find(uint64_t key, ofly_remote_facts *facts);
 void ofly_http_cache_forget(uint64_t key);

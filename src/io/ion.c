@@ -1,8 +1,7 @@
 #include "io/ion.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "io/asset.h"
+#include "io/html.h"
 #include "io/options.h"
 #include "io/request.h"
 #include "io/uri.h"
@@ -21,7 +20,7 @@ static bool read_url(const cJSON *reply, ofly_url *url, GError **error)
 {
     const char *external = text_in(reply, "externalType");
     const char *type = external ? external : text_in(reply, "type");
-    const char *text = text_in(external ? cJSON_GetObjectItem(reply, "options") : reply, "url");
+    const char *text = (external ? text_in(reply, "options.url") : NULL) ?: text_in(reply, "url");
     if (!type) return ofly_fail(error, "the server's reply describes no asset");
     if (g_str_equal(type, "TERRAIN")) return ofly_fail(error, "terrain assets are not supported");
     if (g_strcmp0(text_in(reply, "type"), "IMAGERY") == 0)
@@ -34,53 +33,37 @@ static bool read_url(const cJSON *reply, ofly_url *url, GError **error)
     return true;
 }
 
+/* The token is ion's, and not for another provider's server. */
+static const char *bearer_in(const cJSON *reply)
+{
+    return text_in(reply, "externalType") ? NULL : text_in(reply, "accessToken");
+}
+
 bool ofly_ion_reissue(ofly_grant *grant, GError **error)
 {
     g_autoptr(cJSON) reply = ofly_request_json(grant->endpoint, NULL, error);
     g_auto(ofly_url) url = {0};
     if (!reply || !read_url(reply, &url, error)) return false;
-    ofly_grant_reissue(grant, &url, text_in(reply, "accessToken"));
+    ofly_grant_reissue(grant, &url, bearer_in(reply));
     return true;
 }
 
-static gboolean decode_entity(const GMatchInfo *match, GString *out, void *unused G_GNUC_UNUSED)
+/* A logo alone is credited by the text that stands for it, as it may not be drawn. */
+static void add_credits(GStrvBuilder *credits, const char *html)
 {
-    static const char *const names[][2] = {{"amp", "&"},   {"lt", "<"},   {"gt", ">"},
-                                           {"quot", "\""}, {"apos", "'"}, {"nbsp", " "},
-                                           {"copy", "©"},  {"reg", "®"},  {"trade", "™"}};
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    bool hex = g_ascii_tolower(name[1]) == 'x';
-    gunichar code = *name == '#' ? strtoul(name + 1 + hex, NULL, hex ? 16 : 10) : 0;
-    size_t before = out->len;
-    if (code && g_unichar_validate(code)) g_string_append_unichar(out, code);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_str_equal(name, names[i][0])) g_string_append(out, names[i][1]);
-    if (out->len == before) g_string_append_printf(out, "&%s;", name);
-    return FALSE;
-}
-
-static char *plain_text(const char *html)
-{
-    g_autoptr(GRegex) markup = g_regex_new("(<[^<>]*+>|\\s)++", 0, 0, NULL);
-    g_autoptr(GRegex) entity = g_regex_new("&(#?\\w++);", 0, 0, NULL);
-    g_autofree char *bare = g_regex_replace_literal(markup, html, -1, 0, " ", 0, NULL);
-    char *text =
-        bare ? g_regex_replace_eval(entity, bare, -1, 0, 0, decode_entity, NULL, NULL) : NULL;
-    return text ? g_strstrip(text) : g_strdup("");
+    g_autofree char *text = ofly_html_text(html);
+    g_auto(GStrv) alternatives = ofly_html_image_attributes(html, "alt");
+    if (*text)
+        g_strv_builder_add(credits, text);
+    else
+        g_strv_builder_addv(credits, (const char **)alternatives);
 }
 
 static void add_logos(GStrvBuilder *logos, const char *html, const char *server)
 {
-    g_autoptr(GRegex) image =
-        g_regex_new("<img\\b[^<>]*?\\ssrc\\s*=\\s*[\"']?([^\"'\\s>]++)", G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (bool more = g_regex_match(image, html, 0, &match); more;
-         more = g_match_info_next(match, NULL)) {
-        g_autofree char *written = g_match_info_fetch(match, 1);
-        g_autofree char *source = plain_text(written);
-        g_autofree char *logo = g_str_has_prefix(source, "data:")
-                                    ? g_strdup(source)
-                                    : ofly_uri_resolve(server, source, NULL);
+    g_auto(GStrv) sources = ofly_html_image_attributes(html, "src");
+    for (char **source = sources; *source; source++) {
+        g_autofree char *logo = ofly_asset_resolve(server, *source, NULL);
         if (logo) g_strv_builder_add(logos, logo);
     }
 }
@@ -93,8 +76,7 @@ static void read_attributions(const cJSON *reply, const char *endpoint, ofly_ion
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         if (!text_in(item, "html")) continue;
         g_autofree char *html = g_utf8_make_valid(text_in(item, "html"), -1);
-        g_autofree char *text = plain_text(html);
-        if (*text) g_strv_builder_add(credits, text);
+        add_credits(credits, html);
         add_logos(logos, html, server);
     }
     asset->credits = g_strv_builder_end(credits);
@@ -140,8 +122,7 @@ static bool open_asset(const ofly_ion_desc *desc, ofly_ion_asset *asset, GError 
     if (!reply) return (status == 401 || status == 403) && ofly_fail_in(error, advice);
     g_auto(ofly_url) url = {0};
     if (!read_url(reply, &url, error)) return false;
-    asset->name =
-        ofly_grant_from_endpoint(endpoint, &url, text_in(reply, "accessToken"))->root_name;
+    asset->name = ofly_grant_from_endpoint(endpoint, &url, bearer_in(reply))->root_name;
     read_attributions(reply, endpoint, asset);
     return true;
 }

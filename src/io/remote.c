@@ -186,7 +186,7 @@ uint64_t ofly_remote_size(const ofly_remote *file)
 uint64_t ofly_remote_stamp(const ofly_remote *file)
 {
     const ofly_remote_facts *facts = &file->facts;
-    uint64_t lasting[] = {facts->key, facts->validator, facts->size};
+    uint64_t lasting[] = {facts->key, facts->place, facts->validator, facts->size};
     return facts->lasting ? XXH3_64bits(lasting, sizeof lasting) : facts->version;
 }
 

@@ -72,18 +72,20 @@ static bool is_redirect(const ofly_reply *reply)
 }
 
 /* Tokens stay behind when a redirect leaves their origin, even if the server repeats them. */
-static bool follow(const ofly_address *address, ofly_transfer_desc transfer, ofly_reply *reply,
-                   GError **error)
+static bool follow(const ofly_request_desc *desc, const ofly_address *address,
+                   ofly_transfer_desc transfer, ofly_reply *reply, GError **error)
 {
     const ofly_url *issued = &address->url;
     g_autofree char *target = ofly_url_join(issued);
     transfer.authorization = address->authorization;
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
-        transfer.url = target;
+        g_auto(ofly_url) from = ofly_url_split(target);
+        reply->place = ofly_url_place(&from);
         reply->redirected = hops > 0;
+        transfer.url = target;
+        transfer.if_none_match = reply->place == desc->etag_place ? desc->if_none_match : NULL;
         if (!ofly_transfer(&transfer, reply, error)) return false;
         if (!is_redirect(reply)) return true;
-        g_auto(ofly_url) from = ofly_url_split(target);
         g_auto(ofly_url) to = ofly_url_follow(&from, ofly_reply_text(reply, "location"));
         if (!to.origin)
             return ofly_fail(error, "redirected to something that is not http or https");
@@ -134,6 +136,9 @@ static const char *meaning_of(long status)
 {
     return status == 404 || status == 410   ? " (not found)"
            : status == 401 || status == 403 ? " (access denied)"
+           : status == 202                  ? " (not ready)"
+           : status == 204                  ? " (no content)"
+           : status == 407                  ? " (the proxy wants a password)"
            : status == 429                  ? " (too many requests)"
            : status >= 500                  ? " (server error)"
                                             : "";
@@ -146,20 +151,20 @@ static outcome attempt(request *job, GError **error)
     double sent_ms = ofly_now_ms(), spent_ms = sent_ms - job->began_ms;
     ofly_transfer_desc transfer = {
         .range = desc->range,
-        .if_none_match = desc->if_none_match,
         .new_connection = job->broken,
         .stall_ms = MIN(MAX(job->patience_ms / 5, spent_ms * 1.5), job->patience_ms - spent_ms),
         .cancelled = ofly_current_errand ? ofly_current_errand->cancelled : NULL,
         .sink = desc->sink,
     };
     job->attempts++;
-    job->broken = !follow(&address, transfer, job->reply, error);
+    job->broken = !follow(desc, &address, transfer, job->reply, error);
     if (job->broken) return (*error)->code == OFLY_TRANSFER_BROKEN ? TRY_LATER : FAILED;
 
     long status = job->reply->status;
-    bool passing = status == 408 || status == 429 || (status >= 500 && status != 501);
+    bool passing =
+        status == 202 || status == 408 || status == 429 || (status >= 500 && status != 501);
     if (!passing) note_answer(job->host, ofly_now_ms() - sent_ms);
-    if (status / 100 == 2 || status == 304 || status == 416) {
+    if (ofly_reply_has_file(job->reply) || status == 304 || status == 416) {
         if (address.grant && !desc->for_renewal && address.generation > address.grant->proven)
             address.grant->proven = address.generation;
         return SUCCEEDED;

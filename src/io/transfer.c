@@ -3,6 +3,7 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@ enum { PROGRESS_BYTES = 8 << 10, MAX_IGNORED_BYTES = 256 << 10, MAX_HEADERS = 51
     X(slist_free_all)                                                                              \
     X(easy_init)                                                                                   \
     X(easy_setopt)                                                                                 \
+    X(easy_getinfo)                                                                                \
     X(easy_strerror)                                                                               \
     X(easy_cleanup)                                                                                \
     X(multi_init)                                                                                  \
@@ -42,7 +44,9 @@ typedef struct {
     const ofly_transfer_desc *desc;
     ofly_reply *reply;
     CURL *handle;
-    bool begun, satisfied;
+    bool decodes, begun, satisfied;
+    char *last_header; /* Its name, which the table owns. */
+    long proxy_status;
     double progress_ms;
     uint64_t progress_bytes;
     CURLcode result;
@@ -72,21 +76,53 @@ double ofly_reply_now(const ofly_reply *reply)
     return isnan(date) ? (double)time(NULL) : date;
 }
 
+bool ofly_reply_has_file(const ofly_reply *reply)
+{
+    return reply->status == 200 || reply->status == 203 || reply->status == 206;
+}
+
+/* Object stores repeat whatever was uploaded with a file, such as "aws-chunked" or "UTF-8".
+ * Browsers pass over those. */
+bool ofly_reply_is_encoded(const ofly_reply *reply)
+{
+    const char *codings = ofly_reply_text(reply, "content-encoding");
+    return *codings && g_regex_match_simple("\\b(gzip|deflate|br|zstd|compress)\\b", codings,
+                                            G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static void extend_header(ofly_reply *reply, const char *name, const char *joint, char *more)
+{
+    const char *before = ofly_reply_text(reply, name);
+    g_hash_table_insert(reply->headers, g_strdup(name),
+                        g_strconcat(before, *before ? joint : "", g_strstrip(more), NULL));
+}
+
+/* The lines of a list add up. Of another header the first counts. */
+static void add_field(exchange *job, char *line, char *colon)
+{
+    static const char *const lists[] = {"cache-control", "content-encoding", "vary", NULL};
+    g_autofree char *name = g_ascii_strdown(line, colon - line);
+    if (!g_strv_contains(lists, name) && g_hash_table_contains(job->reply->headers, name)) return;
+    extend_header(job->reply, name, ",", colon + 1);
+    g_hash_table_lookup_extended(job->reply->headers, name, (void **)&job->last_header, NULL);
+}
+
 static size_t on_header(const char *data, size_t unit G_GNUC_UNUSED, size_t size, exchange *job)
 {
     ofly_reply *reply = job->reply;
     g_autofree char *line = g_strndup(data, size);
     char *colon = strchr(line, ':');
-    if (job->begun) return size; /* A trailer. */
+    if (job->begun) return size;         /* A trailer. */
+    if (*line == ' ' || *line == '\t') { /* libcurl does not unfold lines. */
+        if (job->last_header) extend_header(reply, job->last_header, " ", line);
+        return size;
+    }
+    job->last_header = NULL;
     if (g_str_has_prefix(line, "HTTP/")) {
         reply->status = strtol(line + strcspn(line, " "), NULL, 10);
         g_hash_table_remove_all(reply->headers);
     } else if (colon && g_hash_table_size(reply->headers) < MAX_HEADERS) {
-        char *name = g_ascii_strdown(line, colon - line);
-        bool is_list = g_str_equal(name, "cache-control") || g_str_equal(name, "vary");
-        const char *before = is_list ? ofly_reply_text(reply, name) : "";
-        g_hash_table_insert(reply->headers, name,
-                            g_strconcat(before, *before ? "," : "", g_strstrip(colon + 1), NULL));
+        add_field(job, line, colon);
     }
     return size;
 }
@@ -94,7 +130,7 @@ static size_t on_header(const char *data, size_t unit G_GNUC_UNUSED, size_t size
 static bool wants_more(exchange *job, const uint8_t *data, size_t size)
 {
     ofly_sink *sink = job->desc->sink;
-    if (job->reply->status / 100 != 2) return job->reply->body_bytes < MAX_IGNORED_BYTES;
+    if (!ofly_reply_has_file(job->reply)) return job->reply->body_bytes < MAX_IGNORED_BYTES;
     if (!job->begun && !sink->begin(sink, job->reply)) return false;
     job->begun = true;
     return !size || sink->write(sink, data, size);
@@ -133,6 +169,12 @@ static void watch(GHashTable *active)
 
 static void *drive(void *unused G_GNUC_UNUSED)
 {
+    /* OpenSSL raises this on a closed connection, and CURLOPT_NOSIGNAL leaves it to us. */
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, NULL);
+
     g_autoptr(GHashTable) active = g_hash_table_new(NULL, NULL);
     while (!network.stopping) {
         for (exchange *job; (job = g_async_queue_try_pop(network.arrivals));) {
@@ -190,7 +232,7 @@ static void set_options(exchange *job, struct curl_slist *headers)
     SET(URL, desc->url);
     SET(HTTPHEADER, headers);
     SET(USERAGENT, "octofly/" OFLY_VERSION);
-    SET(ACCEPT_ENCODING, desc->range ? NULL : "");
+    SET(ACCEPT_ENCODING, job->decodes ? "" : NULL);
     SET(FRESH_CONNECT, (long)desc->new_connection);
     SET(PIPEWAIT, (long)(!desc->new_connection && g_str_has_prefix(desc->url, "https")));
     SET(NOSIGNAL, 1L);
@@ -200,7 +242,9 @@ static void set_options(exchange *job, struct curl_slist *headers)
     SET(HEADERDATA, job);
     SET(WRITEFUNCTION, on_body);
     SET(WRITEDATA, job);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
     SET(QUICK_EXIT, 1L); /* Or giving up on a name lookup would stall every exchange. */
+#endif
     const char *authorities = g_getenv("CURL_CA_BUNDLE");
     if (authorities && *authorities) SET(CAINFO, authorities);
 }
@@ -211,34 +255,55 @@ static bool is_hopeless(CURLcode result)
            result == CURLE_SSL_CACERT_BADFILE || result == CURLE_UNSUPPORTED_PROTOCOL;
 }
 
+static exchange perform(const ofly_transfer_desc *desc, ofly_reply *reply, bool decodes)
+{
+    ofly_reply_clear(reply);
+    *reply = (ofly_reply){.headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          .asked_at = (double)g_get_real_time() / G_USEC_PER_SEC,
+                          .redirected = reply->redirected,
+                          .place = reply->place};
+    g_autoptr(GAsyncQueue) done = g_async_queue_new();
+    exchange job = {desc, reply, curl.easy_init(), decodes, .done = done};
+    struct curl_slist *headers = add_header(NULL, "Authorization", desc->authorization);
+    headers = add_header(headers, "Range", desc->range);
+    headers = add_header(headers, "Accept-Encoding", decodes ? NULL : "identity");
+    headers = add_header(headers, "If-None-Match", desc->if_none_match);
+    set_options(&job, headers);
+    g_async_queue_push(network.arrivals, &job);
+    curl.multi_wakeup(network.multi);
+    g_async_queue_pop(done);
+    curl.easy_getinfo(job.handle, CURLINFO_HTTP_CONNECTCODE, &job.proxy_status);
+    curl.easy_cleanup(job.handle);
+    curl.slist_free_all(headers);
+    return job;
+}
+
+static bool fail_exchange(const exchange *job, GError **error)
+{
+    CURLcode result = job->result;
+    if (job->proxy_status >= 300)
+        g_set_error(error, OFLY_ERROR,
+                    job->proxy_status < 500 ? OFLY_TRANSFER_HOPELESS : OFLY_TRANSFER_BROKEN,
+                    "the proxy answers HTTP %ld", job->proxy_status);
+    else
+        g_set_error_literal(error, OFLY_ERROR,
+                            is_hopeless(result) ? OFLY_TRANSFER_HOPELESS : OFLY_TRANSFER_BROKEN,
+                            result == CURLE_OPERATION_TIMEDOUT ? "the server does not answer"
+                            : result == CURLE_PARTIAL_FILE     ? "the reply is cut short"
+                                                               : curl.easy_strerror(result));
+    return false;
+}
+
 bool ofly_transfer(const ofly_transfer_desc *desc, ofly_reply *reply, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     const GError *absent = g_once(&once, start, NULL);
     if (absent) return ofly_fail(error, "%s", absent->message);
 
-    ofly_reply_clear(reply);
-    *reply = (ofly_reply){.headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                          .redirected = reply->redirected};
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    exchange job = {desc, reply, curl.easy_init(), .done = done};
-    struct curl_slist *headers = add_header(NULL, "Authorization", desc->authorization);
-    headers = add_header(headers, "Range", desc->range);
-    headers = add_header(headers, "Accept-Encoding", desc->range ? "identity" : NULL);
-    headers = add_header(headers, "If-None-Match", desc->if_none_match);
-    set_options(&job, headers);
-    g_async_queue_push(network.arrivals, &job);
-    curl.multi_wakeup(network.multi);
-    g_async_queue_pop(done);
-    curl.easy_cleanup(job.handle);
-    curl.slist_free_all(headers);
-
+    exchange job = perform(desc, reply, !desc->range);
+    /* libcurl refuses a coding that it does not know. */
+    if (job.result == CURLE_BAD_CONTENT_ENCODING && !ofly_reply_is_encoded(reply))
+        job = perform(desc, reply, false);
     if (job.result == CURLE_OK && !job.satisfied) wants_more(&job, NULL, 0); /* An empty body. */
-    if (job.result == CURLE_OK || job.satisfied) return true;
-    g_set_error_literal(error, OFLY_ERROR,
-                        is_hopeless(job.result) ? OFLY_TRANSFER_HOPELESS : OFLY_TRANSFER_BROKEN,
-                        job.result == CURLE_OPERATION_TIMEDOUT ? "the server does not answer"
-                        : job.result == CURLE_PARTIAL_FILE     ? "the reply is cut short"
-                                                               : curl.easy_strerror(job.result));
-    return false;
+    return job.result == CURLE_OK || job.satisfied || fail_exchange(&job, error);
 }

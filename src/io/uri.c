@@ -20,7 +20,7 @@ char *ofly_uri_untagged(const char *name)
 
 static char *fail_scheme(const char *reference, GError **error)
 {
-    return ofly_fail_null(error, "a \"%.20s:\" URI cannot be followed, only http and https",
+    return ofly_fail_null(error, "a \"%.20s:\" URI cannot be followed from here",
                           g_uri_peek_scheme(reference));
 }
 
@@ -31,16 +31,29 @@ static char *resolve_remote(const char *base, const char *reference, GError **er
     return url.origin ? ofly_grant_name(&url, &parent) : fail_scheme(reference, error);
 }
 
+/* The path of a file: URI that names no other machine, or NULL. */
+static const char *after_file_scheme(const char *uri)
+{
+    static const char *const starts[] = {"file:///", "file://localhost/", "file:/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        size_t length = strlen(starts[i]);
+        if (g_ascii_strncasecmp(uri, starts[i], length) == 0 && uri[length] != '/')
+            return uri + length - 1;
+    }
+    return NULL;
+}
+
 char *ofly_uri_resolve(const char *base, const char *reference, GError **error)
 {
     if (ofly_is_url(reference) || ofly_is_url(base))
         return resolve_remote(ofly_is_url(base) ? base : "http://", reference, error);
-    if (g_uri_peek_scheme(reference)) return fail_scheme(reference, error);
-    g_autofree char *written = g_strndup(reference, strcspn(reference, "?#"));
+    const char *path = after_file_scheme(reference) ?: reference;
+    if (g_uri_peek_scheme(path)) return fail_scheme(reference, error);
+    g_autofree char *written = g_strndup(path, strcspn(path, "?#"));
     g_strdelimit(written, "\\", '/'); /* Tools on Windows write these. */
-    g_autofree char *decoded = g_uri_unescape_string(written, NULL);
+    g_autoptr(GString) decoded = ofly_percent_decode(written, strlen(written));
+    if (strlen(decoded->str) < decoded->len) return ofly_fail_null(error, "a URI has %%00 in it");
     g_autofree char *file = g_canonicalize_filename(base, NULL);
     g_autofree char *folder = g_path_get_dirname(file);
-    /* A % that starts no escape stands for itself. */
-    return g_canonicalize_filename(decoded ? decoded : written, folder);
+    return g_canonicalize_filename(decoded->str, folder);
 }

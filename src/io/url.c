@@ -1,6 +1,7 @@
 #include "io/url.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 void ofly_url_clear(ofly_url *url)
 {
@@ -17,13 +18,31 @@ bool ofly_is_url(const char *text)
            g_ascii_strncasecmp(text, "https://", 8) == 0;
 }
 
-/* Escapes what a request line cannot hold. A % that starts no escape stands for itself. */
-static char *escaped(const char *text, size_t length)
+static bool is_escape(const char *at)
+{
+    return *at == '%' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2]);
+}
+
+GString *ofly_percent_decode(const char *text, size_t length)
+{
+    GString *out = g_string_sized_new(length);
+    const char *end = text + length;
+    for (const char *at; (at = memchr(text, '%', end - text));) {
+        bool escape = end - at >= 3 && is_escape(at);
+        g_string_append_len(out, text, at - text);
+        g_string_append_c(
+            out, escape ? g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]) : '%');
+        text = at + (escape ? 3 : 1);
+    }
+    return g_string_append_len(out, text, end - text);
+}
+
+/* Escapes what a request line cannot hold, and what is in `unsafe`. */
+static char *escaped(const char *text, size_t length, const char *unsafe)
 {
     GString *out = g_string_sized_new(length);
     for (const char *at = text; at < text + length; at++) {
-        bool stray = *at == '%' && !(g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2]));
-        if (stray || !g_ascii_isgraph(*at) || strchr("\"<>", *at))
+        if ((*at == '%' && !is_escape(at)) || !g_ascii_isgraph(*at) || strchr(unsafe, *at))
             g_string_append_printf(out, "%%%02X", (unsigned char)*at);
         else
             g_string_append_c(out, *at);
@@ -51,11 +70,11 @@ static char *without_dots(const char *path)
 static void set_path(ofly_url *url, const char *folder, const char *rest)
 {
     size_t length = strcspn(rest, "?#");
-    g_autofree char *own = g_strdelimit(escaped(rest, length), "\\", '/');
+    g_autofree char *own = g_strdelimit(escaped(rest, length, "\"<>^`{|}"), "\\", '/');
     g_autofree char *path = g_strconcat(*own == '/' ? "" : folder, own, NULL);
     const char *query = rest + length + (rest[length] == '?');
     url->path = without_dots(path);
-    url->query = escaped(query, strcspn(query, "#"));
+    url->query = escaped(query, strcspn(query, "#"), "\"<>");
 }
 
 static const char *skip_user(const char *authority)
@@ -76,13 +95,20 @@ ofly_url ofly_url_split(const char *text)
     const char *usual_port = secure ? ":443" : ":80";
     size_t length = strcspn(host, "/\\?#");
     g_autofree char *lower = g_ascii_strdown(host, (gssize)length);
-    if (g_str_has_suffix(lower, usual_port)) lower[length - strlen(usual_port)] = '\0';
+    if (g_str_has_suffix(lower, usual_port) || g_str_has_suffix(lower, ":"))
+        *strrchr(lower, ':') = '\0';
     g_autofree char *safe = g_uri_escape_string(lower, ":[]", TRUE);
     /* With no host at all, libcurl would take the path for one. */
     ofly_url url = {g_strconcat(secure ? "https://" : "http://", *safe ? safe : ":", NULL),
                     .user = g_strndup(authority, host - authority - (host > authority))};
     set_path(&url, "/", host + length);
     return url;
+}
+
+uint64_t ofly_url_place(const ofly_url *url)
+{
+    g_autofree char *text = g_strconcat(url->origin, url->path, NULL);
+    return XXH3_64bits(text, strlen(text));
 }
 
 char *ofly_url_join(const ofly_url *url)

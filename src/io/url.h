@@ -2,6 +2,8 @@
  * an escape, which would void a signature. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 typedef struct {
@@ -17,6 +19,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ofly_url, ofly_url_clear)
 bool ofly_is_url(const char *text);
 ofly_url ofly_url_split(const char *text); /* `text` must be a URL. */
 char *ofly_url_join(const ofly_url *url);  /* Without the user. The caller frees it. */
+
+/* A hash of the origin and path. The query is left out, as a signature in it differs each time. */
+uint64_t ofly_url_place(const ofly_url *url);
+
+/* Here and above, a % that starts no escape stands for itself. */
+GString *ofly_percent_decode(const char *text, size_t length);
 
 /* Where `reference` leads, with only the user and query that it has itself. All is NULL if it names
  * another scheme. */

@@ -51,10 +51,13 @@ class Handler(BaseHTTPRequestHandler):
         reply = request.reply = server.rule(request) or server.answer(request)
         self.send_response(reply.status)
         for name, value in {"Content-Length": len(reply.body), **reply.headers}.items():
-            self.send_header(name, value)
+            for line in value if isinstance(value, list) else [value]:
+                self.send_header(name, line)
         self.end_headers()
         self.wfile.write(reply.body[:len(reply.body) // 2] if reply.cut else reply.body)
         self.close_connection = reply.cut
+
+    do_CONNECT = do_GET
 
     def log_message(self, *args):
         pass

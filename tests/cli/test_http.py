@@ -143,6 +143,10 @@ def test_a_file_that_changes_between_ranges_is_not_mixed(start):
     ("max-age=0", [], {304}),
     ("no-cache, max-age=3600", [], {304}),
     ("no-store, max-age=3600", [], {200}),
+    ("s-maxage=3600, x-max-age=3600, x=\"a,max-age=3600\"", [], {304}),
+    ("max-age=1e9", [], {304}),
+    (["private", 'MAX-AGE="3600"', "max-age=0"], [], set()),
+    ("max-age=3600,\r\n no-store", [], {200}),
     ("max-age=3600", ["--http-cache", 0], {200}),
 ])
 def test_the_cache_obeys_cache_control_and_etags(start, control, flags, second_time):
@@ -153,6 +157,95 @@ def test_the_cache_obeys_cache_control_and_etags(start, control, flags, second_t
     assert scan(server, *flags) == first and first["contents"] == TILES
     assert {request.reply.status for request in server.requests} == second_time
     assert bool(cached_files()) == (200 not in second_time)
+
+
+def statuses(server, user=""):
+    """Of the replies that one more look at site/root.glb takes."""
+    server.requests.clear()
+    assert info(server.url.replace("//", f"//{user}") + "/root.glb", "--scan")["triangles"] == 2
+    return [request.reply.status for request in server.requests]
+
+
+@pytest.mark.parametrize("headers, second_time", [
+    ({"Expires": "Sat, 06 Nov 2094 08:49:37 GMT"}, []),
+    ({"Expires": "Sat Nov  6 08:49:37 2094"}, []),
+    ({"Expires": ["0", "Sat, 06 Nov 2094 08:49:37 GMT"]}, [304]),
+    ({"Cache-Control": "max-age=0", "Expires": "Sat, 06 Nov 2094 08:49:37 GMT"}, [304]),
+    ({"Cache-Control": "max-age=3600", "Age": ["3600", "0"]}, [304]),
+    ({"Cache-Control": "max-age=0", "Age": "-3600"}, [304]),
+    ({"Cache-Control": "max-age=3600", "Vary": "Accept, Authorization"}, [304]),
+    ({"Cache-Control": "max-age=3600", "Vary": "*"}, [206]),
+    ({"ETag": 'W/"1"'}, [206]),
+])
+def test_freshness_and_validators_follow_rfc_9111(start, headers, second_time):
+    write_site()
+    server = start(Server("site", headers=headers))
+    assert (statuses(server), statuses(server)) == ([206], second_time)
+
+
+def test_age_counts_from_the_request(start):
+    write_site()
+    server = start(Server("site", lambda request: time.sleep(0 if request.repeat else 1),
+                          {"Cache-Control": "max-age=1"}))
+    statuses(server)
+    server.rule = lambda request: None
+    assert statuses(server) == [304]
+
+
+def test_a_304_can_forbid_storing(start):
+    write_site()
+    server = start(Server("site"))
+    statuses(server)
+    server.headers = {"Cache-Control": "no-store, max-age=3600"}
+    assert statuses(server)[0] == 304 and statuses(server) == [206]
+
+
+def test_one_user_does_not_get_the_cached_files_of_another(start):
+    write_site()
+    server = start(Server("site", headers={"Cache-Control": "max-age=3600"}))
+    assert [statuses(server, user) for user in ("a:1@", "b:2@", "", "a:1@")] == [[206]] * 3 + [[]]
+
+
+def test_an_etag_holds_only_where_it_came_from(start):
+    moved = Reply(302)
+    server = start(Server(".", lambda request: moved if request.path == "latest.las" else None,
+                          {"ETag": '"same size and date"'}))
+    for name, side, status in ("a.las", 1, 206), ("b.las", 2, 206), ("b.las", 2, 304):
+        write_las(name, [[0, 0, 0], [side] * 3])
+        moved.headers = {"Location": f"{name}?expires={len(server.requests)}"}
+        assert info(f"{server.url}/latest.las", "--scan")["max"] == [side] * 3
+        assert server.requests[-1].reply.status == status
+
+
+@pytest.mark.parametrize("wrong", ["items 0-9/10", "bytes 0-99/10", "bytes 0-9/*", "bytes */10"])
+def test_a_range_that_is_not_understood_gives_way_to_the_whole_file(start, wrong):
+    write_site()
+    part = Reply(206, bytes(10), {"Content-Range": wrong})
+    server = start(Server("site", lambda request: part if request.headers["Range"] else None))
+    assert statuses(server) == [206, 200]
+
+
+def test_not_every_success_is_the_file(start):
+    write_site()
+    server = start(Server("site", lambda request: None if request.repeat else Reply(202, b"wait")))
+    assert statuses(server) == [202, 206]
+    server.rule = lambda request: Reply(204)
+    assert "HTTP 204" in refusal("info", f"{server.url}/tileset.json")
+
+
+def test_an_unknown_content_coding_is_passed_over(start):
+    write_site()
+    server = start(Server("site", headers={"Content-Encoding": "aws-chunked"}))
+    assert statuses(server) == [206]
+    assert scan(server)["contents"] == TILES
+
+
+def test_a_proxy_that_refuses_is_named(start, monkeypatch):
+    proxy = start(Server(rule=lambda request: Reply(407)))
+    monkeypatch.setenv("https_proxy", proxy.url)
+    monkeypatch.setenv("no_proxy", "none.invalid")
+    assert "the proxy answers HTTP 407" in refusal("info", f"https{proxy.url[4:]}/a.json")
+    assert len(proxy.requests) == 1
 
 
 def test_the_cache_follows_a_changed_file_and_survives_damage(start):

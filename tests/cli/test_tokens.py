@@ -34,6 +34,14 @@ def test_an_ion_asset_equals_its_files_and_each_token_goes_to_its_own_origin(ion
     assert not any(Ion.TOKEN in str(request) for request in server.tiles.requests)
 
 
+def test_attributions_read_as_a_browser_shows_them(ion):
+    ion(attributions=[{"html": html} for html in [
+        '<span>&copy; <a href="x">Open</a><b>Maps</b>, Inc.<br>&#x54;wo</span>',
+        """<a href="x"><IMG style="a: b" alt="Ann's &amp; Co" src='data:,'/></a>"""]])
+    fly({"ion": 7})
+    assert load("out/run.json")["frames"][0]["credits"] == ["© OpenMaps, Inc. Two", "Ann's & Co"]
+
+
 def test_an_expired_token_is_renewed_once_for_all_who_wait(ion):
     server = ion(uses=8)
     assert fly({"ion": 7}) == fly("site/tileset.json")
@@ -81,10 +89,11 @@ def test_a_bad_ion_layer_is_refused_with_its_cause(ion, layer, asset, cause):
 @pytest.mark.parametrize("through_ion", [False, True])
 def test_google_gets_its_key_and_a_session_that_is_renewed(ion, start, through_ion):
     google = start(Google("site", uses=8))
-    ion(externalType="3DTILES", options={"url": google.root}, url=None, accessToken=None)
+    ion(externalType="3DTILES", options={"url": google.root}, url=None)
     expected = fly("site/tileset.json")
     assert fly({"ion": 7} if through_ion else google.root) == expected
     assert len(google.asked(Google.ROOT)) == 2
+    assert not any(request.headers["Authorization"] for request in google.requests)
     google.requests.clear()
     assert info("scene.json", "--scan")["contents"] == TILES
     assert [request.reply.status for request in google.asked(".glb")] == [200] * TILES  # None kept.
