@@ -115,7 +115,7 @@ bool ofly_chunk_table_decode(const uint8_t *coded, size_t size, bool has_points,
 {
     g_autofree coder *c = coder_new();
     c->in = (ofly_cursor){.data = coded, .size = size};
-    c->position = GUINT32_FROM_BE(ofly_cursor_u32(&c->in));
+    c->position = __builtin_bswap32(ofly_cursor_u32(&c->in)); /* GLib's would read four times. */
     ofly_laz_chunk last = {0};
     for (size_t i = 0; i < count; i++) {
         if (has_points) last.points = code_number(c, 0, last.points, 0);
