@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tools import install, manual
 
+FONT = "fonts-dejavu-core"  # Any other would change the pixels of overlays and credits.
 RECOMMENDS = "ca-certificates, ffmpeg, libgl1-mesa-dri"
 
 
@@ -58,7 +59,7 @@ def main() -> None:
             "Architecture": output_of("dpkg", "--print-architecture"),
             "Maintainer": os.environ.get("DEBEMAIL", "octofly"),
             "Installed-Size": output_of("du", "-sk", str(root)).split()[0],
-            "Depends": ", ".join(sorted(depends + loaded_packages(program))),
+            "Depends": ", ".join(sorted([*depends, *loaded_packages(program), FONT])),
             "Recommends": RECOMMENDS,
             "Section": "graphics",
             "Priority": "optional",
