@@ -102,6 +102,10 @@ struct ofly_payload {
     uint64_t memory_bytes; /* Without the next. */
     uint64_t mesh_bytes;   /* With textures. They are held once, here or by GL. */
     uint64_t reserved_bytes;
+
+    /* Kept by lod/reuse.h. */
+    uint64_t file, place; /* Hashes: of its file's path, or 0; and of the way to it from a root. */
+    bool in_repeat;       /* Its file, or one above it, has another place in the tree too. */
 };
 
 /* Call it before making something whose size the file's own does not bound. Fails once the total is

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/expansion.h"
+#include "base/random.h"
 #include "lod/resource.h"
 
 ofly_payload *ofly_payload_new(const ofly_style *style)
@@ -59,6 +60,8 @@ ofly_resource *ofly_payload_add_resource(ofly_payload *payload, const void *key,
     if (!payload->resources) payload->resources = g_ptr_array_new_with_free_func(free_resource);
     ofly_resource *resource = g_malloc0(sizeof *resource + key_size);
     memcpy(resource->key, key, key_size);
+    resource->named_by = payload;
+    resource->place = ofly_random(payload->place, payload->resources->len);
     resource->link.data = resource->job_link.data = resource;
     g_ptr_array_add(payload->resources, resource);
     payload->memory_bytes += sizeof *resource + key_size;

@@ -26,6 +26,8 @@ struct ofly_resource {
     const ofly_layer *layer;
     ofly_resource *owner; /* Whose payload names this one; NULL if the roots' does. */
     ofly_need need;
+    const ofly_payload *named_by;
+    uint64_t place; /* That its payload will have. */
 
     /* The pager's. */
     ofly_residence residence;

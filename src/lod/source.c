@@ -11,6 +11,7 @@ void ofly_source_free(ofly_source *source)
     g_auto(GStrv) logos = source->logos;
     g_autoptr(cJSON) details = source->details;
     g_free(source->warp);
+    ofly_reuse_free(source->reuse);
     source->free(source);
 }
 
@@ -30,8 +31,12 @@ static void move_to_camera_space(ofly_payload *payload, const ofly_style *style)
 ofly_payload *ofly_source_load(ofly_source *source, const ofly_resource *resource,
                                const ofly_style *style, GError **error)
 {
+    if (!ofly_reuse_check(source->reuse, source->name, error)) return NULL;
     g_autoptr(ofly_payload) payload = ofly_payload_new(style);
+    payload->place = resource ? resource->place : 0;
+    payload->in_repeat = resource && resource->named_by->in_repeat;
     if (!source->load(source, resource ? resource->key : NULL, payload, error)) return NULL;
+    if (payload->file) ofly_reuse_count(source->reuse, payload);
     if (style) move_to_camera_space(payload, style);
     return g_steal_pointer(&payload);
 }

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "geo/warp.h"
-#include "lod/node.h"
+#include "lod/reuse.h"
 
 typedef struct ofly_source ofly_source;
 
@@ -13,6 +13,7 @@ struct ofly_source {
      * file and the node. */
     bool (*load)(ofly_source *source, const void *key, ofly_payload *payload, GError **error);
     void (*free)(ofly_source *source); /* Frees all but the text and JSON below. */
+    ofly_reuse *reuse;                 /* Owned. Needed if `load` calls ofly_payload_set_file. */
 
     const char *format;   /* As `info` shows it. */
     char *name;           /* The path, for messages. */

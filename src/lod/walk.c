@@ -14,6 +14,7 @@ typedef struct {
     const ofly_walk_desc *desc;
     ofly_census *census;
     GArray *checks; /* Gathered so that they can run side by side. */
+    bool within_limits;
 } walker;
 
 ofly_census ofly_census_empty(void)
@@ -74,6 +75,27 @@ static void run_checks(walker *walk)
 
 static bool visit_payload(walker *walk, const ofly_payload *payload, int depth, GError **error);
 
+/* Contents are slow to check, so a tree that may be too large is first walked without them. */
+static bool check_limits(walker *walk, GError **error)
+{
+    if (walk->within_limits || !walk->desc->workers) return true;
+    g_auto(ofly_census) unused = ofly_census_empty();
+    return walk->within_limits = ofly_walk(walk->source, &(ofly_walk_desc){0}, &unused, error);
+}
+
+static bool visit_page(walker *walk, const ofly_resource *resource, int depth, GError **error)
+{
+    ofly_source *source = walk->source;
+    GError *cause = NULL;
+    g_autoptr(ofly_payload) page = ofly_source_load(source, resource, NULL, &cause);
+    if (page) cause = g_steal_pointer(&page->flaw);
+    if (cause) note_failure(walk, cause);
+    if (!ofly_reuse_check(source->reuse, source->name, error)) return false;
+    if (!page) return true;
+    return (!page->in_repeat || check_limits(walk, error)) &&
+           visit_payload(walk, page, depth, error);
+}
+
 static bool visit(walker *walk, const ofly_node *node, int depth, GError **error)
 {
     if (depth > OFLY_MAX_DEPTH)
@@ -92,14 +114,7 @@ static bool visit(walker *walk, const ofly_node *node, int depth, GError **error
         g_array_append_vals(walk->checks, &(check){node, ofly_tally_empty(), NULL}, 1);
 
     if (node->coarse && !visit(walk, node->coarse, depth + 1, error)) return false;
-    if (node->children_from) {
-        GError *cause = NULL;
-        g_autoptr(ofly_payload) page =
-            ofly_source_load(walk->source, node->children_from, NULL, &cause);
-        if (page) cause = g_steal_pointer(&page->flaw);
-        if (cause) note_failure(walk, cause);
-        return !page || visit_payload(walk, page, depth + 1, error);
-    }
+    if (node->children_from) return visit_page(walk, node->children_from, depth + 1, error);
     for (uint32_t i = 0; i < node->child_count; i++)
         if (!visit(walk, &node->children[i], depth + 1, error)) return false;
     return true;
@@ -118,9 +133,9 @@ bool ofly_walk(ofly_source *source, const ofly_walk_desc *desc, ofly_census *cen
     g_autoptr(ofly_payload) roots = ofly_source_load(source, NULL, NULL, error);
     if (!roots) return false;
     g_autoptr(GArray) checks = g_array_new(FALSE, FALSE, sizeof(check));
-    if (desc->workers && source->points != OFLY_UNKNOWN)
-        ofly_progress_begin("scanning", source->points, "points");
-    bool ok = visit_payload(&(walker){source, desc, census, checks}, roots, 0, error);
-    ofly_progress_end();
+    bool shows_progress = desc->workers && source->points != OFLY_UNKNOWN;
+    if (shows_progress) ofly_progress_begin("scanning", source->points, "points");
+    bool ok = visit_payload(&(walker){source, desc, census, checks, false}, roots, 0, error);
+    if (shows_progress) ofly_progress_end();
     return ok;
 }

@@ -21,6 +21,6 @@ typedef struct {
     ofly_workers *workers; /* If set, every content is loaded, checked and tallied. */
 } ofly_walk_desc;
 
-/* Adds to `census`. Fails only if the roots do not load or the tree is too deep. */
+/* Adds to `census`. Fails only if the roots do not load or the tree is past a limit. */
 bool ofly_walk(ofly_source *source, const ofly_walk_desc *desc, ofly_census *census,
                GError **error);

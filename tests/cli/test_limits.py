@@ -13,7 +13,7 @@ import npc_files
 import octree_files
 import osgb_files as osg
 import tiles_files as tiles
-from harness import ROOT, SANITIZED, cap_memory, octofly, patch
+from harness import ROOT, SANITIZED, cap_memory, info, octofly, patch
 from las_files import write_las
 from text_files import saved
 
@@ -271,6 +271,45 @@ def implicit_all_available():
 @case("subtree")
 def implicit_one_subtree_for_all():
     return implicit(2, "s", 1)
+
+
+def repeating(kind, fan, levels):
+    """Each file names the next `fan` times, in a way that differs by kind."""
+    if kind == "subtree":
+        saved("s", tiles.subtree(1, [], 1))
+        return implicit(1, "s?{level}{x}{y}", 1)
+    if kind == "osgb":
+        osg.write(f"{levels}.osgb", osg.plate())
+        for level in range(levels):
+            osg.write(f"{level}.osgb", osg.group(*(
+                osg.paged(osg.PIXELS, [(0, 1e30)], [], [f"{level + 1}.osgb"], (0, 0, 0, 2))
+                for _ in range(fan))))
+        return "0.osgb"
+    saved("a.glb", tiles.square())
+    saved(f"{levels}.json", tiles.tileset(tiles.tile("a.glb")))
+    for i in range(fan * (kind == "links")):
+        Path(f"in{i}").symlink_to(".")
+    for level in range(levels):
+        names = [f"in{i}/{level + 1}.json" if kind == "links" else f"{level + 1}.json?{i}"
+                 for i in range(fan)]
+        saved(f"{level}.json", tiles.tileset(
+            tiles.tile("a.glb", 9, children=map(tiles.tile, names), refine="ADD")))
+    return "0.json"
+
+
+@case("repeats would take", *(f"{command} {shape}" for command in ("scan", "render") for shape in (
+    "json 2 40", "json 1000 5", "links 2 16", "subtree 4 50", "osgb 2 40", "osgb 300 5")))
+def files_named_many_times(variant):
+    command, kind, fan, levels = variant.split()
+    root = repeating(kind, int(fan), int(levels))
+    return root if command == "scan" else ["render", root, "-o", "out", "--max-error=0",
+                                           "--frames=1", "--size=32x32"]
+
+
+@pytest.mark.parametrize("kind, fan, levels", [("json", 9000, 1), ("json", 16, 3), ("osgb", 12, 3)])
+def test_reuse_within_the_limit_counts_every_use(kind, fan, levels):
+    plates = fan ** levels + (kind == "json") * sum(fan ** level for level in range(levels))
+    assert info(repeating(kind, fan, levels), "--scan")["triangles"] == 2 * plates
 
 
 @case("nests deeper", "s.json", "tileset.json", "a.gltf", "ept.json", "run.json", "path.json5")

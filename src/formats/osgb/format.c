@@ -49,6 +49,7 @@ static ofly_source *open_tree(const char *path, GError **error)
     g_autoptr(ofly_source) source = &self->source;
     *source = (ofly_source){.load = load,
                             .free = free_source,
+                            .reuse = ofly_reuse_new(),
                             .format = "osgb",
                             .name = g_strdup(path),
                             .details = cJSON_CreateObject(),

@@ -6,6 +6,7 @@
 #include "formats/osgb/part.h"
 #include "formats/osgb/ranges.h"
 #include "io/input.h"
+#include "lod/reuse.h"
 
 enum { VISIT_BYTES = 256, LINK_BYTES = 2048 }; /* For each use of a shared object. */
 enum { RANGE_IN_PIXELS = 1 };
@@ -260,11 +261,14 @@ bool ofly_osgb_tile_load(ofly_osgb_names *names, const char *root, const ofly_os
                          ofly_payload *payload, GError **error)
 {
     ofly_osgb_link first = root_link();
-    if (!link)
+    if (!link) {
+        ofly_payload_set_file(payload, root);
         return read_and_build(names, root, payload, (builder){.link = &first, .error = error});
+    }
     const char *from = link->names, *folder = strchr(from, 0) + 1, *name = strchr(folder, 0) + 1;
     g_autofree char *path =
         *name ? ofly_osgb_names_find(names, from, folder, name) : g_strdup(from);
+    ofly_payload_set_file(payload, path);
     return read_and_build(names, path, payload, (builder){.link = link, .error = error});
 }
 

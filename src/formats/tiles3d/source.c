@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 
-#include "base/outfile.h"
 #include "formats/gltf/document.h"
 #include "formats/tiles3d/content.h"
 #include "formats/tiles3d/tileset.h"
@@ -18,6 +17,7 @@ static const char GOOGLE_ROOT[] = "/v1/3dtiles/root.json";
 typedef struct {
     ofly_source source;
     char *path;
+    uint64_t size;          /* Of that file. */
     cJSON *json;            /* NULL for a lone file of content. */
     ofly_tileset outermost; /* Has no path. It holds what the first real one inherits. */
     ofly_affine identity;
@@ -73,14 +73,8 @@ static bool parse_tileset(const char *path, GBytes *bytes, cJSON **json, GError 
 
 static bool load_external(const ofly_tile_key *key, ofly_payload *payload, GError **error)
 {
-    const ofly_tileset *naming = key->context.tileset;
-    g_autofree char *path = ofly_asset_resolve(naming->path, key->uris[0], error);
-    if (!path) return false;
-    for (const ofly_tileset *outer = naming; outer->path; outer = outer->outer)
-        if (g_str_equal(outer->path, path) || ofly_same_file(outer->path, path))
-            return ofly_fail(error, "%s: the tileset contains itself, by way of %s",
-                             ofly_asset_name(path), ofly_asset_name(naming->path));
-    g_autoptr(GBytes) bytes = ofly_asset_read(path, &payload->transfer_bytes, error);
+    g_autofree char *path = ofly_asset_resolve(key->context.tileset->path, key->uris[0], error);
+    g_autoptr(GBytes) bytes = path ? ofly_asset_read(path, &payload->transfer_bytes, error) : NULL;
     g_autoptr(cJSON) json = NULL;
     if (!bytes || !parse_tileset(path, bytes, &json, error)) return false;
     if (json)
@@ -100,9 +94,11 @@ static bool load_external(const ofly_tile_key *key, ofly_payload *payload, GErro
 static bool load_roots(const tiles *self, ofly_payload *payload, GError **error)
 {
     ofly_tile_key key = {.load = OFLY_LOAD_CONTENTS, .context = top_context(self)};
-    if (self->json)
+    if (self->json) {
+        payload->transfer_bytes = self->size;
         return ofly_tileset_read(payload, self->json, self->path, &key.context, error) ||
                ofly_fail_in(error, self->source.name);
+    }
     ofly_box bounds = self->source.bounds;
     payload->top = ofly_payload_add_nodes(payload, payload->top_count = 1);
     *payload->top =
@@ -207,6 +203,7 @@ ofly_source *ofly_tiles3d_open(const char *path, GError **error)
     tiles *self = g_new(tiles, 1);
     *self = (tiles){.source = {.load = load,
                                .free = free_tiles,
+                               .reuse = ofly_reuse_new(),
                                .format = "3dtiles",
                                .name = g_strdup(path),
                                .columns = OFLY_COLUMN_RGB,
@@ -216,7 +213,7 @@ ofly_source *ofly_tiles3d_open(const char *path, GError **error)
                     .outermost.up_axis = Y_AXIS,
                     .identity = ofly_affine_identity()};
     g_autoptr(ofly_source) source = &self->source;
-    g_autoptr(GBytes) bytes = ofly_asset_read(path, &(uint64_t){0}, error);
+    g_autoptr(GBytes) bytes = ofly_asset_read(path, &self->size, error);
     if (!bytes || !parse_tileset(path, bytes, &self->json, error) ||
         !(self->json ? describe_tileset(self, error) : describe_content(self, bytes, error)))
         return NULL;

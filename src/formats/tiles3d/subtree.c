@@ -2,6 +2,7 @@
 
 #include "formats/gltf/document.h"
 #include "io/asset.h"
+#include "lod/reuse.h"
 
 static const char *const semantics[OFLY_TILE_SEMANTIC_COUNT] = {
     "TILE_BOUNDING_BOX",   "TILE_BOUNDING_REGION", "TILE_BOUNDING_SPHERE",
@@ -130,6 +131,7 @@ const ofly_subtree *ofly_subtree_read(ofly_payload *payload, const char *path,
 {
     g_autoptr(GBytes) bytes = ofly_asset_read(path, &payload->transfer_bytes, error);
     if (!bytes) return NULL;
+    ofly_payload_set_file(payload, path);
     g_auto(ofly_gltf_document) document = {.path = path, .payload = payload};
     ofly_subtree *subtree = ofly_payload_alloc(payload, sizeof *subtree);
     if (parse(ofly_cursor_of(bytes), &document, error)) {

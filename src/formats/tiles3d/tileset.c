@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "formats/gltf/json.h"
+#include "io/asset.h"
+#include "lod/reuse.h"
 
 static const char *const known_extensions[] = {
     "3DTILES_batch_table_hierarchy",
@@ -263,11 +265,17 @@ static bool read_header(ofly_payload *payload, const cJSON *json, ofly_tileset *
 bool ofly_tileset_read(ofly_payload *payload, const cJSON *json, const char *path,
                        const ofly_tile_context *outer, GError **error)
 {
+    ofly_payload_set_file(payload, path);
+    for (const ofly_tileset *above = outer->tileset; above->path; above = above->outer)
+        if (above->file == payload->file)
+            return ofly_fail(error, "the tileset contains itself, by way of %s",
+                             ofly_asset_name(outer->tileset->path));
     ofly_tile_context context = *outer;
     ofly_tileset *tileset = ofly_payload_alloc(payload, sizeof *tileset);
     *tileset = *outer->tileset;
     tileset->outer = outer->tileset;
     tileset->path = ofly_payload_copy_text(payload, path);
+    tileset->file = payload->file;
     context.tileset = tileset;
     const cJSON *root = member(json, "root");
     if (!root) return ofly_fail(error, "the tileset has no \"root\"");

@@ -24,6 +24,7 @@ typedef struct ofly_tileset ofly_tileset;
 struct ofly_tileset {
     const ofly_tileset *outer; /* That named this one, or NULL. */
     const char *path;
+    uint64_t file; /* As in its payload. */
     int up_axis;
     const char *schema; /* As JSON text; or NULL. */
 };
