@@ -174,8 +174,9 @@ def test_unlike_runs_never_pass(base, settings):
     assert against(base, *settings, flags=["--tolerance", "counts=1000%"])["failed"] == {"path"}
 
 
-def test_another_path_never_passes(base):
-    new = altered(base, "new", lambda run: run["frames"][2]["camera"]["eye"].__setitem__(2, 371))
+@pytest.mark.parametrize("change", [{"eye": [512060, 5402990, 371]}, {"ortho_height": 90}])
+def test_another_path_never_passes(base, change):
+    new = altered(base, "new", lambda run: run["frames"][2]["camera"].update(change))
     assert "from frame 2" in compare(base, new, status=1)["run"]["checks"]["path"]["message"]
 
 

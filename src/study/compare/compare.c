@@ -21,7 +21,10 @@ static bool same_shot(const cJSON *a, const cJSON *b)
 {
     const double slack = 1e-6;
     double reach = ofly_length(ofly_sub(vec_at(a, "eye"), vec_at(a, "target")));
-    return ofly_number_at(a, "index") == ofly_number_at(b, "index") &&
+    double heights[] = {fmax(ofly_number_at(a, "camera.ortho_height"), 0),
+                        fmax(ofly_number_at(b, "camera.ortho_height"), 0)};
+    return fabs(heights[0] - heights[1]) <= slack * heights[0] &&
+           ofly_number_at(a, "index") == ofly_number_at(b, "index") &&
            gap(a, b, "eye") <= slack * reach && gap(a, b, "target") <= slack * reach &&
            gap(a, b, "up") <= slack &&
            fabs(ofly_number_at(a, "camera.fov") - ofly_number_at(b, "camera.fov")) <= slack;
