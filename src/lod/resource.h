@@ -57,3 +57,9 @@ typedef struct {
 
 /* NULL if the payload has no such content. */
 ofly_content *ofly_payload_content(const ofly_payload *payload, uint32_t index);
+
+/* NULL unless it is loaded. */
+ofly_content *ofly_node_content(const ofly_node *node);
+
+/* As the index gives them, else as loaded; 0 while neither is known. */
+ofly_cost ofly_node_cost(const ofly_node *node);

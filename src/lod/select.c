@@ -1,19 +1,15 @@
 #include "lod/select.h"
 
 #include "base/clock.h"
-#include "lod/globe.h"
+#include "lod/measure.h"
+#include "lod/queue.h"
 
 enum { HINTS = 32 }; /* Refinements near the head of the queue whose needs are loaded ahead. */
 
 typedef struct {
-    double ratio;
-    uint32_t visit;
-} candidate;
-
-typedef struct {
     const ofly_select_desc *desc;
     ofly_selection *out;
-    GArray *queue; /* A binary heap of candidates. */
+    GArray *queue; /* Of ofly_candidate. */
 } selector;
 
 /* What stands between a node and its refinement. */
@@ -21,166 +17,6 @@ typedef struct {
     bool pending, failed;
     bool unrequested; /* The eye is outside a child's request volume. */
 } obstacles;
-
-/* Ties go by order of discovery, which follows from the layers and the nodes' paths. */
-static bool goes_first(candidate a, candidate b)
-{
-    return a.ratio > b.ratio || (a.ratio == b.ratio && a.visit < b.visit);
-}
-
-static void queue_push(GArray *queue, candidate added)
-{
-    size_t at = queue->len;
-    candidate *heap = (candidate *)g_array_append_val(queue, added)->data;
-    for (; at && goes_first(added, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = added;
-}
-
-static uint32_t queue_pop(GArray *queue)
-{
-    candidate *heap = (candidate *)queue->data, first = heap[0], last = heap[queue->len - 1];
-    size_t count = queue->len - 1, at = 0;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && goes_first(heap[child + 1], heap[child]);
-        if (!goes_first(heap[child], last)) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    g_array_set_size(queue, count);
-    return first.visit;
-}
-
-ofly_content *ofly_node_content(const ofly_node *node)
-{
-    const ofly_resource *resource = node->content_from;
-    if (!resource) return node->content;
-    if (resource->residence != OFLY_RESIDENT) return NULL;
-    return ofly_payload_content(resource->payload, node->content_index);
-}
-
-ofly_cost ofly_node_cost(const ofly_node *node)
-{
-    const ofly_resource *resource = node->content_from;
-    ofly_cost cost = {node->points, node->triangles};
-    bool indexed = resource && resource->residence != OFLY_FAILED;
-    if (indexed && cost.points != OFLY_UNKNOWN && cost.triangles != OFLY_UNKNOWN) return cost;
-    const ofly_content *content = ofly_node_content(node);
-    ofly_cost loaded = content ? content->cost : (ofly_cost){0};
-    if (!indexed || cost.points == OFLY_UNKNOWN) cost.points = loaded.points;
-    if (!indexed || cost.triangles == OFLY_UNKNOWN) cost.triangles = loaded.triangles;
-    return cost;
-}
-
-static double detail_ratio(const ofly_rule *rule, const ofly_view *view, const ofly_node *node,
-                           double error_px)
-{
-    ofly_node_rule own = rule->by_error ? OFLY_BY_ERROR : node->rule;
-    /* With no tolerance everything refines, and still the worst first. */
-    if (!rule->by_range && rule->max_error == 0) return 2 + error_px * 1e6;
-    if (rule->by_range || own == OFLY_BY_DISTANCE) {
-        double range = rule->by_range ? rule->range_factor * node->edge : node->threshold;
-        return range /
-               (MAX(ofly_length(ofly_sub(node->center, view->eye)), view->near) * rule->scale);
-    }
-    if (own != OFLY_BY_PIXEL_SIZE) return error_px / (rule->max_error * rule->scale);
-    if (!(node->threshold > 0)) return INFINITY;
-    double size = ofly_view_pixel_size(view, node->center, node->edge);
-    return nextafter(size / (node->threshold * rule->scale), INFINITY); /* Equal refines too. */
-}
-
-static bool follows_tile_rule(const ofly_visit *visit)
-{
-    const ofly_rule *rule = &visit->layer->rule;
-    return visit->node->rule == OFLY_BY_TILE_ERROR && !rule->by_range && !rule->by_error;
-}
-
-static bool is_requested(const ofly_select_desc *desc, const ofly_node *node)
-{
-    bool inside = !node->request_volume;
-    for (size_t v = 0; !inside && v < desc->view_count; v++)
-        inside = ofly_volume_distance(node->request_volume, desc->views[v].eye) == 0;
-    return inside;
-}
-
-static double pixels_at(const ofly_view *view, const ofly_node *node, ofly_box box, double length)
-{
-    return ofly_view_pixels(view,
-                            node->volume ? ofly_volume_distance(node->volume, view->eye)
-                                         : ofly_box_distance(box, view->eye),
-                            length);
-}
-
-static bool sees_a_child(const ofly_view *view, const ofly_node *node)
-{
-    for (uint32_t i = 0; i < node->child_count; i++)
-        if (ofly_view_sees_volume(view, node->children[i].volume)) return true;
-    return false;
-}
-
-/* The moments at which `ruler` lacks detail for `view`, were it where `node` is. */
-static ofly_moments lacks_detail(const ofly_select_desc *desc, const ofly_view *view,
-                                 const ofly_visit *ruler, const ofly_node *node, ofly_box box,
-                                 double *worst)
-{
-    bool fades = desc->cutoffs && !node->outlined;
-    ofly_moments lacking = 0;
-    for (int m = 0; m < (fades ? OFLY_MOMENTS : 1); m++, view += desc->view_count) {
-        if (fades && !(ruler->moments >> m & 1)) continue;
-        double ratio = detail_ratio(&ruler->layer->rule, view, ruler->node,
-                                    pixels_at(view, node, box, ruler->node->error));
-        if (fades) ratio /= desc->cutoffs[m];
-        *worst = MAX(*worst, ratio);
-        if (ratio > 1) lacking |= fades ? 1U << m : ruler->moments;
-    }
-    return lacking;
-}
-
-/* The moments at which a node in view is wanted. `parent` may be NULL. */
-static ofly_moments wanted_at(const ofly_select_desc *desc, const ofly_view *view,
-                              const ofly_visit *parent, const ofly_node *node, ofly_box box)
-{
-    bool adds_the_near = parent && parent->node->refine == OFLY_REFINE_ADD &&
-                         follows_tile_rule(parent) && parent->ratio > 1;
-    return adds_the_near ? lacks_detail(desc, view, parent, node, box, &(double){0})
-                         : OFLY_ALL_MOMENTS;
-}
-
-static bool sees(const ofly_view *view, const ofly_visit *visit, ofly_box box)
-{
-    const ofly_node *node = visit->node;
-    if (!(node->volume ? ofly_view_sees_volume(view, node->volume) : ofly_view_sees(view, box)))
-        return false;
-    if (node->culled_with_children && follows_tile_rule(visit) && !sees_a_child(view, node))
-        return false;
-    return !(visit->layer->source->on_globe && ofly_globe_hides(node, view));
-}
-
-/* Returns whether any view sees the node; the one that needs the most detail decides. */
-static bool measure(const ofly_select_desc *desc, const ofly_visit *parent, ofly_visit *visit)
-{
-    const ofly_node *node = visit->node;
-    const ofly_style *style = &visit->layer->style;
-    ofly_box box = ofly_box_intersection(node->bounds, ofly_box_mul(style->clip, style->unit));
-    if (ofly_box_is_empty(box) || !is_requested(desc, node)) return false;
-    ofly_moments seen = 0;
-    visit->content_culled = true;
-    for (const ofly_view *view = desc->views; view < desc->views + desc->view_count; view++) {
-        ofly_moments moments =
-            sees(view, visit, box) ? visit->moments & wanted_at(desc, view, parent, node, box) : 0;
-        if (!moments) continue;
-        seen |= moments;
-        if (!node->content_volume || ofly_view_sees_volume(view, node->content_volume)) {
-            visit->content_culled = false;
-            visit->seen_by |= 1U << (view - desc->views);
-        }
-        if (!ofly_node_has_children(node) && !node->outlined) continue;
-        visit->error_px = MAX(visit->error_px, pixels_at(view, node, box, node->error));
-        visit->finer |= moments & lacks_detail(desc, view, visit, node, box, &visit->ratio);
-    }
-    visit->moments = seen;
-    return seen;
-}
 
 static bool is_resident(const ofly_resource *resource, obstacles *found)
 {
@@ -229,8 +65,8 @@ static void gather(selector *select, ofly_visit like, ofly_node *nodes, uint32_t
         select->out->visited++;
         const ofly_visit *parent =
             like.parent ? ofly_selection_at(select->out, like.parent - 1) : NULL;
-        if (!measure(select->desc, parent, &visit)) {
-            found->unrequested |= !is_requested(select->desc, node);
+        if (!ofly_measure_visit(select->desc, parent, &visit)) {
+            found->unrequested |= !ofly_is_requested(select->desc, node);
             select->out->culled++;
         } else if (node->coarse) {
             gather_either(select, like, &visit, priority, found);
@@ -296,7 +132,7 @@ static void hint_children(const ofly_select_desc *desc, const ofly_visit *parent
         const ofly_node *child = visit.node;
         bool is_group = isinf(child->error) && !ofly_node_has_content(child);
         bool waits = child->content_from && cost_is_unknown(desc, child);
-        if (!(is_group || waits) || !measure(desc, parent, &visit)) continue;
+        if (!(is_group || waits) || !ofly_measure_visit(desc, parent, &visit)) continue;
         if (is_group) hint_children(desc, parent, child);
         if (waits && !visit.content_culled) ofly_pager_hint(desc->pager, child->content_from);
     }
@@ -305,7 +141,7 @@ static void hint_children(const ofly_select_desc *desc, const ofly_visit *parent
 static void wait_for_requests(selector *select)
 {
     for (unsigned i = 0; i < MIN(select->queue->len, HINTS); i++) {
-        uint32_t index = g_array_index(select->queue, candidate, i).visit;
+        uint32_t index = g_array_index(select->queue, ofly_candidate, i).visit;
         const ofly_visit *next = ofly_selection_at(select->out, index);
         hint_children(select->desc, next, next->node);
     }
@@ -371,7 +207,7 @@ static void enqueue_from(selector *select, uint32_t first)
         bool refines = desc->mode == OFLY_SELECT_READY ? visit->node->refined_in == desc->stamp
                                                        : visit->ratio > 1 || lost;
         if (refines && ofly_node_has_children(visit->node))
-            queue_push(select->queue, (candidate){visit->ratio, i});
+            ofly_queue_push(select->queue, (ofly_candidate){visit->ratio, i});
     }
 }
 
@@ -394,7 +230,7 @@ static void refine(selector *select, uint32_t index)
     bool blocked =
         replaced ? found.pending || found.failed : found.pending && desc->mode == OFLY_SELECT_KNOWN;
     blocked |= (found.pending || found.failed) && first == out->visits->len;
-    if (replaced && !blocked && follows_tile_rule(&parent) &&
+    if (replaced && !blocked && ofly_follows_tile_rule(&parent) &&
         (found.unrequested || first == out->visits->len)) {
         ofly_selection_at(out, index)->error_px = 0; /* Nothing finer is on offer. */
         blocked = true;
@@ -422,14 +258,14 @@ void ofly_select(const ofly_select_desc *desc, ofly_selection *selection)
     GArray *visits = selection->visits ? g_array_set_size(selection->visits, 0)
                                        : g_array_new(FALSE, FALSE, sizeof(ofly_visit));
     *selection = (ofly_selection){.visits = visits, .cutoff = 1};
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(candidate));
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(ofly_candidate));
     selector select = {desc, selection, queue};
 
     for (size_t layer = 0; layer < desc->layer_count; layer++) expand(&select, NULL, 0, layer);
     selection->cost = cost_with(selection, 0, (ofly_cost){0});
     selection->budget_hit = over_budget(desc, selection->cost);
     enqueue_from(&select, 0);
-    while (queue->len && !selection->budget_hit) refine(&select, queue_pop(queue));
+    while (queue->len && !selection->budget_hit) refine(&select, ofly_queue_pop(queue));
 }
 
 void ofly_selection_clear(ofly_selection *selection)

@@ -86,9 +86,3 @@ static inline bool ofly_visit_is_shown(const ofly_visit *visit)
     return exists && !visit->content_culled && !ofly_visit_is_outline(visit) &&
            ofly_visit_moments(visit);
 }
-
-/* NULL unless it is loaded. */
-ofly_content *ofly_node_content(const ofly_node *node);
-
-/* As the index gives them, else as loaded; 0 while neither is known. */
-ofly_cost ofly_node_cost(const ofly_node *node);
