@@ -85,6 +85,22 @@ static bool deflate_rows(ofly_outfile *file, encoder *png, GError **error)
     return true;
 }
 
+/* ISA-L's main loop starts a stream by hashing the stream's address in place of its third byte, so
+ * that the output would depend on it. A flush of fewer than 16 bytes takes another route. */
+static bool start_stream(ofly_outfile *file, encoder *png, GError **error)
+{
+    enum { OPENING = 8 };
+    struct isal_zstream *stream = &png->stream;
+    if (stream->avail_in <= OPENING) return true;
+    uint32_t rest = stream->avail_in - OPENING;
+    stream->avail_in = OPENING;
+    stream->flush = SYNC_FLUSH;
+    if (!deflate_rows(file, png, error)) return false;
+    stream->flush = NO_FLUSH;
+    stream->avail_in = rest;
+    return true;
+}
+
 bool ofly_png_save(const ofly_image *image, const char *path, GError **error)
 {
     return ofly_png_save_hashed(image, ofly_image_hash(image), path, error);
@@ -114,6 +130,7 @@ bool ofly_png_save_hashed(const ofly_image *image, uint64_t hash, const char *pa
                        image->channels);
             stream->avail_in += row_bytes + 1;
         }
+        if (!stream->total_in && !start_stream(file, png, error)) return false;
         stream->end_of_stream = y == image->height;
         if (!deflate_rows(file, png, error)) return false;
     }
