@@ -56,6 +56,9 @@ class Stream:
     def optional(self, item):
         return YES + item(self) if item else NO
 
+    def bound(self, numbers):
+        return YES + self.block(doubles(*numbers)) if numbers else NO
+
     def listed(self, items):
         return YES + ints(len(items)) + self.block(self.all(items)) if items else NO
 
@@ -73,8 +76,8 @@ def thing(name, body):
     return lambda s: text(name) + s.block(s.once(body, lambda s: HEAD + body(s)))
 
 
-def node_fields(s, state=None, mask=0xFFFFFFFF):
-    return NO * 5 + YES + ints(mask) + s.optional(state)
+def node_fields(s, state=None, mask=0xFFFFFFFF, bound=None):
+    return s.bound(bound) + NO * 4 + YES + ints(mask) + s.optional(state)
 
 
 def group(*children, name="osg::Group", tail=lambda s: b"", **fields):
@@ -90,11 +93,11 @@ def switch(values, *children):
                  tail=lambda s: YES + ints(len(values)) + bytes(values))
 
 
-def moved(offset, *children, scale=1):
-    matrix = np.diag([scale, scale, scale, 1.0])
+def moved(offset, *children, scale=1, absolute=False):
+    matrix = np.diag([*np.broadcast_to(scale, 3), 1.0])
     matrix[3, :3] = offset
     return group(*children, name="osg::MatrixTransform",
-                 tail=lambda s: ints(0) + s.block(matrix.tobytes()))
+                 tail=lambda s: ints(absolute) + s.block(matrix.tobytes()))
 
 
 def posed(position, attitude, scale, pivot, *children):
@@ -107,8 +110,9 @@ def range_fields(s, mode, ranges, sphere):
             + ints(len(ranges)) + s.block(floats(*np.ravel(ranges))))
 
 
-def lod(mode, ranges, *children, sphere=None):
-    return group(*children, name="osg::LOD", tail=lambda s: range_fields(s, mode, ranges, sphere))
+def lod(mode, ranges, *children, sphere=None, **fields):
+    return group(*children, name="osg::LOD", tail=lambda s: range_fields(s, mode, ranges, sphere),
+                 **fields)
 
 
 def paged(mode, ranges, children, files, sphere=None, folder=None, **fields):
@@ -132,9 +136,11 @@ def array(kind, values, binding=PER_VERTEX, lookup=None):
         return s.once(object(), lambda s: ints(number, len(values))
                       + s.block(np.array(values, dtype).tobytes()))
 
+    buffer = thing("osg::VertexBufferObject",
+                   lambda s: ints(0x8892, 0x88E4) + NO + s.since(201, ints(0)))
     modern = thing(f"osg::{kind}Array", lambda s: (
-        s.since(147, NO) + ints(binding) + NO * 2 + ints(len(values))
-        + np.array(values, ARRAY_TYPES[kind][1]).tobytes()))
+        (s.optional(buffer) if s.version >= 147 else b"") + ints(binding) + NO * 2
+        + ints(len(values)) + np.array(values, ARRAY_TYPES[kind][1]).tobytes()))
     return lambda s: modern(s) if s.version >= 112 else s.block(
         YES + inline(s, kind, values) + (YES + inline(s, "UByte", lookup) if lookup else NO)
         + ints(binding, 0))
@@ -160,11 +166,11 @@ def runs(mode, first, lengths):
     return primitives("osg::DrawArrayLengths", 51, mode, ints(first, len(lengths)), ints(*lengths))
 
 
-def geometry(positions, sets, colors=None, uvs=None, normals=None, state=None):
+def geometry(positions, sets, colors=None, uvs=None, normals=None, state=None, bound=None):
     def body(s):
         data = node_fields(s, state) if s.version >= 154 else b""
         data += s.optional(state) if s.version < 156 else b""
-        data += NO * 3 + YES * 2 + NO + s.before(156, NO * 4)
+        data += s.bound(bound) + NO * 2 + YES * 2 + NO + s.before(156, NO * 4)
         data += s.since(142, ints(0xFFFFFFFF)) + s.since(145, YES) + ints(len(sets)) + s.all(sets)
         data += b"".join(map(s.optional, (positions, normals, colors))) + NO * 2
         if s.version < 112:
@@ -177,9 +183,9 @@ def attribute(name, body):
     return thing(name, lambda s: NO * 2 + body(s))
 
 
-def material(diffuse):
-    return attribute("osg::Material", lambda s: (
-        ints(0x1603) + (YES * 2 + floats(*diffuse) * 2) * 4 + YES * 2 + floats(0, 0)))
+def material(diffuse, emission=(0, 0, 0, 1), tracked=0x1603):
+    colors = b"".join(YES * 2 + floats(*color) * 2 for color in (diffuse,) * 3 + (emission,))
+    return attribute("osg::Material", lambda s: ints(tracked) + colors + YES * 2 + floats(0, 0))
 
 
 def state(modes=None, attributes=(), texture=None):
@@ -230,7 +236,7 @@ def encoded(pixels, kind):
 
 
 def dds(width, height, data, code=None, bits=0, masks=(0, 0, 0, 0)):
-    flags = 4 if code else 0x41 if masks[3] else 0x40
+    flags = (4 if code else 0x40) | bool(masks[3])
     return (b"DDS " + ints(124, 0x1007, height, width, *[0] * 14, 32, flags) + (code or bytes(4))
             + ints(bits, *masks, 0x1000, 0, 0, 0, 0) + data)
 
@@ -251,10 +257,11 @@ def picture(image, **fields):
                           state=state(texture=image, **fields)))
 
 
-def osgb(root, version=161, sizes=True, schema=False, zlib=False):
+def osgb(root, version=161, sizes=True, schema=False, zlib=False, null=False):
     body = (text("osg::Object=Name:12\n") if schema else b"") + root(Stream(version, sizes))
     return (ints(0x6C910EA1, 0x1AFB4545, 1, version, 4 * sizes + 2 * schema)
-            + (text("zlib") + gzip.compress(body) if zlib else text("0") + body))
+            + (text("zlib") + gzip.compress(body) if zlib
+               else text("null") + text(body) if null else text("0") + body))
 
 
 def write(path, root, **form):

@@ -17,7 +17,7 @@ PUBLIC = SAMPLES / "osgb"
 needs_samples = pytest.mark.skipif(not PUBLIC.exists(), reason="no public samples")
 
 VERSIONS = [80, 94, 95, 96, 97, 98, 111, 112, 141, 142, 145, 147, 148, 149, 151, 153, 154, 155, 156,
-            161]
+            161, 162, 200, 201, 202]
 QUARTERS = np.kron([[RED, GREEN], [BLUE, WHITE]], np.full((8, 8, 1), 255)).astype("u1")
 
 
@@ -43,8 +43,8 @@ def assortment():
 
 
 def test_every_version_in_every_form():
-    forms = [dict(version=version, sizes=sizes, schema=extra & 1, zlib=extra >> 1)
-             for version in VERSIONS for sizes in (False, True) for extra in range(4)]
+    forms = [dict(version=version, sizes=sizes, schema=extra & 1, zlib=extra & 2, null=extra & 4)
+             for version in VERSIONS for sizes in (False, True) for extra in range(6)]
     for index, form in enumerate(forms):
         f.write(f"all/{index}.osgb", assortment(), **form)
     found = info("all", "--scan")
@@ -118,8 +118,8 @@ def with_sets(*sets, positions=f.square()):
     "not a binary OpenSceneGraph": lambda: b"#Ascii Scene\n#Version 161\n",
     "big-endian": lambda: bytes.fromhex("6c910ea11afb4545") + bytes(40),
     "version 79 ": lambda: f.osgb(f.plate(), version=79),
-    "version 162 ": lambda: f.osgb(f.plate(), version=162),
-    "limit of 1 GiB": lambda: f.osgb(f.plate(), zlib=True) + bytes(2 << 20) + f.ints(1 << 30 | 1),
+    "version 203 ": lambda: f.osgb(f.plate(), version=203),
+    "damaged or cut short": lambda: f.osgb(f.plate(), zlib=True)[:-5] + bytes(5),
     "nest deeper than 200": lambda: deep_file(5000),
     "contain themselves": lambda: f.osgb(holding_itself()),
     "counting each use": lambda: f.osgb(doubled(40)),
@@ -161,12 +161,18 @@ def test_state_decides_what_shows():
     def bare(indices=(0, 1, 2, 3), **fields):
         return f.geode(f.geometry(f.array("Vec3", f.square()), [f.elements(f.QUADS, indices)],
                                   **fields))
+
+    def lit(material, **fields):
+        return bare(normals=f.array("Vec3", [(0, 0, 1)] * 4), state=f.state(attributes=[material]),
+                    **fields)
+
+    green = f.array("Vec4ub", [(0, 255, 0, 255)] * 4)
     culling, backwards = f.state({f.CULL_FACE: 1}), (3, 2, 1, 0)
     front = f.attribute("osg::CullFace", lambda s: f.ints(0x404))
     cases = [
         (bare(), WHITE),
         (f.group(bare(), state=f.state(attributes=[f.material((*BLUE, 1))])), BLUE),
-        (bare(colors=f.array("Vec4ub", [(0, 255, 0, 255)] * 4)), GREEN),
+        (bare(colors=green), GREEN),
         (bare(backwards), WHITE),
         (bare(backwards, state=culling), BLACK),
         (bare(backwards, state=f.state({f.CULL_FACE: 1}, [front])), WHITE),
@@ -174,6 +180,12 @@ def test_state_decides_what_shows():
         (bare(state=f.state({f.BLEND: 1}, [f.material((1, 1, 1, 0.1))])), BLACK),
         (f.switch([0, 1, 0], f.plate(RED), f.plate(GREEN), f.plate(RED)), GREEN),
         (f.group(f.plate(), mask=0), BLACK),
+        (f.moved((0, 0, 0), f.plate(), absolute=True), BLACK),
+        (f.moved((0, 0, 0), bare(state=culling), scale=(-1, 1, 1)), BLACK),
+        (f.moved((0, 0, 0), bare(backwards, state=culling), scale=(-1, 1, 1)), WHITE),
+        (lit(f.material((*BLACK, 1), emission=(*RED, 1))), RED),
+        (lit(f.material((*BLUE, 1), tracked=0x1201), colors=green), GREEN),  # Diffuse.
+        (lit(f.material((*BLUE, 1), tracked=0x1202), colors=green), BLUE),  # Specular.
     ]
     images = side_by_side([node for node, _ in cases])
     assert list(map(color_at, images)) == [color for _, color in cases]
@@ -220,13 +232,22 @@ def test_every_kind_of_image_is_upright():
 
 
 def test_dxt_blocks_decode_as_in_pillow():
-    files = [f.dds(SIDE, SIDE, random.Random(code).randbytes(SIDE * SIDE), code)
+    files = [f.dds(SIDE, SIDE, random.Random(code).randbytes(SIDE * SIDE), code, masks=(0, 0, 0, 1))
              for code in (b"DXT1", b"DXT3", b"DXT5")]
     images = side_by_side([f.picture(f.texture(f.as_file(data)), modes={f.BLEND: 1})
                            for data in files])
     for data, image in zip(files, images):
         rgba = np.asarray(Image.open(io.BytesIO(data)))[::-1].astype(float)
         assert np.abs(image - rgba[..., :3] * rgba[..., 3:] / 255).max() < 2
+
+
+def test_dxt1_is_opaque_without_the_alpha_flag():
+    def over_red(alpha):
+        data = f.dds(4, 4, bytes(4) + b"\xff" * 4, b"DXT1", masks=(0, 0, 0, alpha))
+        return f.group(f.moved((0, 0, -0.1), f.plate(RED)),
+                       f.picture(f.texture(f.as_file(data)), modes={f.BLEND: 1}))
+
+    assert list(map(color_at, side_by_side([over_red(0), over_red(1)]))) == [BLACK, RED]
 
 
 def expectations():

@@ -67,6 +67,19 @@ def test_any_ranges_choose_every_child_that_holds_the_measure(scale):
     assert len(set(drawn)) > 5
 
 
+@pytest.mark.parametrize("holder", ["lod", "group", "geometry"])
+def test_an_initial_bound_counts_toward_the_pixel_size(holder):
+    """Each makes a radius of 2 around a far smaller square."""
+    corner = 2 / 3 ** 0.5
+    bounds = {holder: (-corner,) * 3 + (corner,) * 3 if holder == "geometry" else BALL}
+    coarse = f.geode(f.geometry(f.array("Vec3", f.square(half=0.5)), [f.run(f.QUADS, 0, 4)],
+                                f.array("Vec3", [RED], f.OVERALL), bound=bounds.get("geometry")),
+                     bound=bounds.get("group"))
+    f.write("a.osgb", f.lod(f.PIXELS, SPLIT, coarse, f.plate(GREEN, half=0.5),
+                            bound=bounds.get("lod")))
+    assert colors("a.osgb", (3.7, 3.5)) == [RED, GREEN]
+
+
 def test_thresholds_are_exact_and_follow_lod_scale():
     f.write("a.osgb", f.lod(f.PIXELS, SPLIT, f.plate(RED), f.plate(GREEN)))
     edge = pixel_size(2 ** 0.5, 1) / 50  # With no sphere stated, that of the plates counts.

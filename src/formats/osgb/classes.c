@@ -25,14 +25,14 @@ static const ofly_osgb_class classes[] = {
     CLASS("Callbacks", OSGB_IGNORED, {"?o"}, {"?o"}), /* No class: those for update and events. */
 
     CLASS("Node", OSGB_GROUP, {"Object"},
-          {"?{32"}, {"?o"}, {"Callbacks"}, {"?o"}, {"1"}, /* Bound, callbacks, culling. */
+          {"?{32", OSGB_INITIAL_SPHERE}, {"?o"}, {"Callbacks"}, {"?o"}, {"1"}, /* Culling. */
           {"4", OSGB_MASK}, {"?o", OSGB_STATE}),
     CLASS("Group", OSGB_GROUP, {"Node"}, {"?[n]", OSGB_CHILDREN}),
     CLASS("Geode", OSGB_GEODE, {"Node"}, {"?[d]", OSGB_CHILDREN}),
     CLASS("Switch", OSGB_SWITCH, {"Group"}, {"_1 (1)", OSGB_SWITCHES}),
     CLASS("LightSource", OSGB_GROUP, {"Group"}, {"?o"}, {"4"}),
     CLASS("CoordinateSystemNode", OSGB_GROUP, {"Group"}, {"s s ?o"}),
-    CLASS("Transform", OSGB_GROUP, {"Group"}, {"4"}),
+    CLASS("Transform", OSGB_GROUP, {"Group"}, {"4", OSGB_REFERENCE_FRAME}),
     CLASS("MatrixTransform", OSGB_TRANSFORM, {"Transform"}, {"{128", OSGB_MATRIX}),
     CLASS("PositionAttitudeTransform", OSGB_TRANSFORM, {"Transform"}, {"104", OSGB_POSE}),
     CLASS("Ranges", OSGB_IGNORED, /* No class: what LOD and PagedLOD share. */
@@ -47,7 +47,7 @@ static const ofly_osgb_class classes[] = {
 
     CLASS("Drawable", OSGB_IGNORED, {"Object", .before = 154}, {"Node", .since = 154},
           {"?o", OSGB_STATE, .before = 156},
-          {"?{48"}, {"?o"}, {"?o"}, {"3"}, /* Bound, its callback, shape, display list flags. */
+          {"?{48", OSGB_INITIAL_BOX}, {"?o"}, {"?o"}, {"3"}, /* Callback, shape, display lists. */
           {"Callbacks", .before = 156}, {"Callbacks", .before = 156},
           {"4", OSGB_MASK, .since = 142}, {"1", .since = 145}),
     CLASS("InlineGeometry", OSGB_IGNORED, {"(p)", OSGB_PRIMITIVES},
@@ -68,8 +68,9 @@ static const ofly_osgb_class classes[] = {
     CLASS("MultiDrawArrays", OSGB_IGNORED, {"PrimitiveSet"},
           {"(4)", OSGB_FIRST}, {"(4)", OSGB_LENGTHS}),
     ELEMENTS("UByte", 'B'), ELEMENTS("UShort", 'H'), ELEMENTS("UInt", 'I'),
-    CLASS("VertexBufferObject", OSGB_IGNORED, {"Object"}, {"9"}),
-    CLASS("ElementBufferObject", OSGB_IGNORED, {"Object"}, {"9"}),
+    CLASS("BufferObject", OSGB_IGNORED, {"Object"}, {"9"}, {"4", .since = 201}),
+    CLASS("VertexBufferObject", OSGB_IGNORED, {"BufferObject"}),
+    CLASS("ElementBufferObject", OSGB_IGNORED, {"BufferObject"}),
 
     CLASS("StateSet", OSGB_IGNORED, {"Object"},
           {"?<8>", OSGB_MODES}, {"?<o 4>", OSGB_ATTRIBUTES},
@@ -78,7 +79,8 @@ static const ofly_osgb_class classes[] = {
           {"?[s s 4]", .since = 151}),           /* Shader defines. */
     CLASS("StateAttribute", OSGB_IGNORED, {"Object"}, {"Callbacks"}),
     ATTRIBUTE("Material", OSGB_MATERIAL, {"4", OSGB_MODE},
-              {"?33"}, {"?_1 16 _16", OSGB_DIFFUSE}, {"?33"}, {"?33"}, {"?9"}),
+              {"?33"}, {"?_1 16 _16", OSGB_DIFFUSE}, {"?33"}, {"?_1 16 _16", OSGB_EMISSION},
+              {"?9"}),
     ATTRIBUTE("Texture2D", OSGB_TEXTURE, {"?4", OSGB_WRAP_S}, {"?4", OSGB_WRAP_T}, {"?4"},
               {"?4", OSGB_MIN_FILTER}, {"?4", OSGB_MAG_FILTER},
               {"48 ?4"}, {"?4"}, {"?4"}, {"13"},    /* Hints, border, formats, shadow. */

@@ -28,20 +28,43 @@ ofly_osgb_extent ofly_osgb_extent_joined(const GArray *extents, ofly_osgb_kind k
     return ofly_osgb_extent_of_sphere(whole.center, whole.radius);
 }
 
-ofly_osgb_extent ofly_osgb_extent_stated(const ofly_osgb_object *object, ofly_osgb_extent children)
+/* Its radius is negative if the slot has no usable one. */
+static ofly_osgb_extent sphere_in(const ofly_osgb_object *object, ofly_osgb_slot slot)
 {
-    const uint8_t *bytes = ofly_osgb_get(object, OSGB_SPHERE).bytes;
+    const uint8_t *bytes = ofly_osgb_get(object, slot).bytes;
     double sphere[4] = {[3] = -1};
     if (bytes) memcpy(sphere, bytes, sizeof sphere);
-    ofly_osgb_extent stated =
+    ofly_osgb_extent found =
         ofly_osgb_extent_of_sphere(ofly_xyz(sphere[0], sphere[1], sphere[2]), sphere[3]);
-    if (stated.radius < 0 || !ofly_is_finite(ofly_box_size(stated.box))) return children;
-    if (ofly_osgb_number(object, OSGB_CENTER_MODE, 0) != CENTER_AS_UNION || children.radius < 0)
-        return stated;
-    ofly_vec apart = ofly_sub(children.center, stated.center);
-    double distance = ofly_length(apart), radius = (distance + stated.radius + children.radius) / 2;
-    if (radius <= fmax(stated.radius, children.radius))
-        return stated.radius >= children.radius ? stated : children;
+    bool usable = found.radius >= 0 && ofly_is_finite(ofly_box_size(found.box));
+    return usable ? found : ofly_osgb_extent_of_box(ofly_box_empty());
+}
+
+static ofly_osgb_extent sphere_around(ofly_osgb_extent a, ofly_osgb_extent b)
+{
+    ofly_vec apart = ofly_sub(b.center, a.center);
+    double distance = ofly_length(apart), radius = (distance + a.radius + b.radius) / 2;
+    if (a.radius < 0 || b.radius < 0 || radius <= fmax(a.radius, b.radius))
+        return a.radius >= b.radius ? a : b;
     return ofly_osgb_extent_of_sphere(
-        ofly_add(stated.center, ofly_scale(apart, (radius - stated.radius) / distance)), radius);
+        ofly_add(a.center, ofly_scale(apart, (radius - a.radius) / distance)), radius);
+}
+
+ofly_osgb_extent ofly_osgb_extent_stated(const ofly_osgb_object *node, ofly_osgb_extent children)
+{
+    ofly_osgb_extent stated = sphere_in(node, OSGB_SPHERE);
+    if (stated.radius < 0 || ofly_osgb_number(node, OSGB_CENTER_MODE, 0) == CENTER_AS_UNION)
+        stated = sphere_around(stated, children);
+    return sphere_around(sphere_in(node, OSGB_INITIAL_SPHERE), stated);
+}
+
+ofly_osgb_extent ofly_osgb_extent_of_geometry(const ofly_osgb_object *geometry, ofly_box vertices)
+{
+    const uint8_t *bytes = ofly_osgb_get(geometry, OSGB_INITIAL_BOX).bytes;
+    if (!bytes) return ofly_osgb_extent_of_box(vertices);
+    double v[6];
+    memcpy(v, bytes, sizeof v);
+    ofly_box initial = {ofly_xyz(v[0], v[1], v[2]), ofly_xyz(v[3], v[4], v[5])};
+    bool usable = ofly_is_finite(ofly_box_size(initial));
+    return ofly_osgb_extent_of_box(usable ? ofly_box_union(initial, vertices) : vertices);
 }

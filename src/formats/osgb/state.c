@@ -3,7 +3,6 @@
 #include <GL/gl.h>
 
 enum { VALUE_ON = 1, VALUE_OVERRIDE = 2, VALUE_PROTECTED = 4, VALUE_INHERIT = 8 };
-enum { MATERIAL_IGNORES_COLORS = 0x1603 };
 
 /* Bits in `on` and `locked`. Those of attributes follow, by kind. */
 enum { LIGHTING, CULLING, BLENDING, ALPHA_TEST, TEXTURING, MODE_COUNT };
@@ -49,10 +48,13 @@ static void apply_attribute(ofly_osgb_state *state, const ofly_osgb_value *liste
         return;
     uint32_t mode = ofly_osgb_number(attribute, OSGB_MODE, 0);
     const uint8_t *diffuse = ofly_osgb_get(attribute, OSGB_DIFFUSE).bytes;
+    const uint8_t *emission = ofly_osgb_get(attribute, OSGB_EMISSION).bytes;
     switch (attribute->kind) {
     case OSGB_MATERIAL:
         state->has_material = true;
-        state->tracks_color = mode != MATERIAL_IGNORES_COLORS;
+        state->tracks_color =
+            mode == GL_DIFFUSE || mode == GL_AMBIENT_AND_DIFFUSE || mode == GL_EMISSION;
+        if (emission) memcpy(state->emission, emission, sizeof state->emission);
         if (diffuse) memcpy(state->diffuse, diffuse, sizeof state->diffuse);
         break;
     case OSGB_ALPHA_TEST:
@@ -103,15 +105,27 @@ void ofly_osgb_state_apply(ofly_osgb_state *state, const ofly_osgb_object *owner
     OSGB_FOR_EACH (set, owner, OSGB_STATE) apply_set(state, set->object);
 }
 
+/* Whether the material's own light outweighs what it reflects. */
+static bool glows(const ofly_osgb_state *state)
+{
+    const float *own = state->emission, *reflected = state->diffuse;
+    float brightness = own[0] + own[1] + own[2];
+    return is_on(state, LIGHTING) && brightness > 0 &&
+           brightness >= reflected[0] + reflected[1] + reflected[2];
+}
+
 ofly_material ofly_osgb_state_material(const ofly_osgb_state *state, bool has_normals,
                                        bool *has_colors)
 {
     ofly_material material = ofly_material_default();
     bool replaced = state->replaces_color && ofly_osgb_state_is_textured(state);
-    material.lit = has_normals && is_on(state, LIGHTING) && !replaced;
-    *has_colors &= !replaced && !(material.lit && state->has_material && !state->tracks_color);
-    for (int c = 0; c < 4 && !*has_colors && !replaced; c++)
-        material.color[c] = fminf(fmaxf(state->diffuse[c], 0), 1);
+    bool shaded = has_normals && is_on(state, LIGHTING) && !replaced, glowing = glows(state);
+    material.lit = shaded && !glowing;
+    *has_colors &= !replaced && !(shaded && state->has_material && !state->tracks_color);
+    for (int c = 0; c < 4 && !*has_colors && !replaced; c++) {
+        float sum = state->diffuse[c] + (glowing && c < 3 ? state->emission[c] : 0);
+        material.color[c] = fminf(fmaxf(sum, 0), 1);
+    }
     material.double_sided = !is_on(state, CULLING);
     material.cutoff = state->cutoff;
     material.alpha = is_on(state, ALPHA_TEST) && state->tests_alpha ? OFLY_ALPHA_MASK

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t unit;                                    /* Of the texture. */
     uint32_t on, locked;                              /* Sets of modes; of modes and attributes. */
     uint32_t has_material, tracks_color, replaces_color, culls_front, clockwise;
-    float diffuse[4], cutoff;
+    float diffuse[4], emission[4], cutoff;
     uint32_t tests_alpha;
 } ofly_osgb_state;
 

@@ -1,12 +1,10 @@
-#include <isa-l/igzip_lib.h>
-
-#include "base/expansion.h"
+#include "base/gzip.h"
 #include "formats/osgb/classes.h"
 
 enum { HAS_DOMAINS = 1, HAS_SCHEMA = 2, HAS_BLOCK_SIZES = 4 };
 enum { IMAGE_AS_PIXELS, IMAGE_AS_FILE };
 enum { DRAW_ARRAYS = 50, DRAW_LENGTHS, DRAW_BYTES, DRAW_SHORTS, DRAW_INTS };
-enum { MAX_DEFLATE_RATIO = 1032, MAX_OBJECTS = 1 << 23 };
+enum { MAX_OBJECTS = 1 << 23 };
 
 typedef struct {
     ofly_osgb_file *file;
@@ -274,28 +272,13 @@ static void use_bytes(reader *r, GBytes *bytes)
     r->in = ofly_cursor_of(bytes);
 }
 
-/* What OpenSceneGraph calls zlib is gzip, which ends with its unpacked size. */
-static void *decompress(reader *r)
+/* What OpenSceneGraph calls zlib is gzip. */
+static void decompress(reader *r)
 {
-    size_t packed = r->in.size - r->in.pos, size = ofly_load_u32(r->in.data + r->in.size - 4);
-    if (size > packed * MAX_DEFLATE_RATIO) return fail(r, "the compressed stream is cut short");
-    if (size > OSGB_MAX_BYTES)
-        return fail(r, "the compressed stream is cut short, or unpacks past the limit of 1 GiB");
-    if (size > ofly_unpack_limit(packed))
-        return fail(r,
-                    "the compressed stream is cut short, or would unpack to too much for its size");
-    g_autofree uint8_t *plain = g_malloc(size + 1);
-    g_autofree struct inflate_state *state = g_new(struct inflate_state, 1);
-    isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
-    state->next_in = (uint8_t *)r->in.data + r->in.pos;
-    state->avail_in = packed;
-    state->next_out = plain;
-    state->avail_out = size + 1;
-    if (isal_inflate(state) != ISAL_DECOMP_OK || state->block_state != ISAL_BLOCK_FINISH)
-        return fail(r, "the compressed stream is cut short or damaged");
-    use_bytes(r, g_bytes_new_take(g_steal_pointer(&plain), state->total_out));
-    return NULL;
+    GBytes *plain =
+        ofly_gunzip(r->in.data + r->in.pos, r->in.size - r->in.pos, OSGB_MAX_BYTES, &r->error);
+    if (plain) use_bytes(r, plain);
+    r->in.failed = !plain;
 }
 
 static void *read_header(reader *r)
@@ -314,6 +297,8 @@ static void *read_header(reader *r)
     ofly_osgb_value compressor = read_string(r);
     if (is_text(compressor, "zlib"))
         decompress(r);
+    else if (is_text(compressor, "null"))
+        ofly_cursor_u32(&r->in); /* The size of the rest. */
     else if (!is_text(compressor, "0"))
         return fail(r, "compressed with something other than zlib");
     if (flags & HAS_SCHEMA) read_string(r); /* It lists the fields that the version implies. */

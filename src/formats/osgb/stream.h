@@ -9,7 +9,7 @@
 enum {
     OSGB_SIGNATURE_BYTES = 8,
     OSGB_OLDEST = 80,
-    OSGB_NEWEST = 161,
+    OSGB_NEWEST = 202,
     OSGB_MAX_BYTES = 1 << 30, /* Of a file, as stored and decompressed. */
     OSGB_MAX_NESTING = 200,
 };
@@ -38,6 +38,9 @@ typedef enum {
     /* Nodes. */
     OSGB_MASK,
     OSGB_STATE,
+    OSGB_INITIAL_SPHERE,
+    OSGB_INITIAL_BOX,
+    OSGB_REFERENCE_FRAME,
     OSGB_CHILDREN,
     OSGB_SWITCHES,
     OSGB_MATRIX,
@@ -66,6 +69,7 @@ typedef enum {
     OSGB_TEXTURE_MODES,
     OSGB_TEXTURE_ATTRIBUTES,
     OSGB_DIFFUSE,
+    OSGB_EMISSION,
     OSGB_WRAP_S,
     OSGB_WRAP_T,
     OSGB_MIN_FILTER,

@@ -183,9 +183,9 @@ static bool add_group(builder *b, const ofly_osgb_object *group, context at, ofl
         g_array_append_val(extents, *out);
     }
     ofly_osgb_extent inner = ofly_osgb_extent_joined(extents, group->kind);
-    *out = ofly_osgb_extent_of_sphere(ofly_affine_point(&own, inner.center),
-                                      inner.radius < 0 ? -1
-                                                       : inner.radius * ofly_affine_stretch(&own));
+    double radius = inner.radius < 0 ? -1 : inner.radius * ofly_affine_stretch(&own);
+    *out = ofly_osgb_extent_stated(
+        group, ofly_osgb_extent_of_sphere(ofly_affine_point(&own, inner.center), radius));
     return true;
 }
 
@@ -199,13 +199,16 @@ static bool add(builder *b, const ofly_osgb_object *object, context at, ofly_osg
         return ofly_fail(b->error, "nodes contain themselves, or nest deeper than %d",
                          OSGB_MAX_NESTING);
     if (!object || !ofly_osgb_number(object, OSGB_MASK, 1)) return true;
+    if (ofly_osgb_number(object, OSGB_REFERENCE_FRAME, 0)) return true; /* Fixed to the screen. */
     ofly_osgb_state_apply(&at.state, object);
     switch (object->kind) {
     case OSGB_GEOMETRY:
+        /* A mesh keeps its front in a mirror, but OpenSceneGraph culls by the screen's winding. */
+        at.state.clockwise ^= ofly_affine_determinant(&at.transform) < 0;
         if (!ofly_osgb_part_add(to, b->store, object, &at.state, &at.transform, &out->box,
                                 b->error))
             return false;
-        *out = ofly_osgb_extent_of_box(out->box);
+        *out = ofly_osgb_extent_of_geometry(object, out->box);
         return true;
     case OSGB_LOD:
     case OSGB_PAGED_LOD:
