@@ -35,14 +35,16 @@ static void destroy(ofly_context *base)
     EGL(DestroyContext)(context->display, context->handle);
 }
 
-static bool try_device(egl_context *context, EGLDeviceEXT device)
+/* Leaves the context current, or else returns EGL's error. */
+static EGLint try_device(egl_context *context, EGLDeviceEXT device)
 {
+    typeof(eglGetError) *last_error = EGL(GetError); /* Looking it up would clear the error. */
     context->display = EGL(GetPlatformDisplayEXT)(EGL_PLATFORM_DEVICE_EXT, device, NULL);
-    if (!context->display || !EGL(Initialize)(context->display, NULL, NULL) ||
-        !EGL(BindAPI)(EGL_OPENGL_API))
-        return false;
+    if (!context->display) return EGL_BAD_DISPLAY;
+    if (!EGL(Initialize)(context->display, NULL, NULL) || !EGL(BindAPI)(EGL_OPENGL_API))
+        return last_error();
     /* Some drivers give exactly the version that is asked for. */
-    static const EGLint versions[] = {44, 33};
+    static const EGLint versions[] = {44, 43, 33};
     for (size_t i = 0; !context->handle && i < G_N_ELEMENTS(versions); i++) {
         const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                      versions[i] / 10,
@@ -54,7 +56,11 @@ static bool try_device(egl_context *context, EGLDeviceEXT device)
         context->handle =
             EGL(CreateContext)(context->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
     }
-    return context->handle != EGL_NO_CONTEXT;
+    if (context->handle && make_current(&context->base)) return EGL_SUCCESS;
+    EGLint cause = last_error();
+    if (context->handle) EGL(DestroyContext)(context->display, context->handle);
+    context->handle = EGL_NO_CONTEXT;
+    return cause;
 }
 
 static bool is_software(const egl_context *context, EGLDeviceEXT device)
@@ -82,13 +88,14 @@ static bool open_device(egl_context *context, int wanted, GError **error)
     if (wanted > count)
         return ofly_fail(error, "there is no gpu %d: EGL has %d (see octofly info --gl)", wanted,
                          count);
-    for (int i = 0; i < count; i++)
-        if ((!wanted || wanted == i + 1) && try_device(context, devices[i]) &&
-            make_current(&context->base))
-            return true;
+    EGLint cause = EGL_SUCCESS;
+    for (int i = 0; i < count; i++) {
+        if (!wanted || wanted == i + 1) cause = try_device(context, devices[i]);
+        if (context->handle) return true;
+    }
     if (wanted)
         return ofly_fail(error, "gpu %d offers no GL 3.3 core context (EGL error 0x%x)", wanted,
-                         EGL(GetError)());
+                         cause);
     return ofly_fail(error, "no EGL device offers a GL 3.3 core context "
                             "(install libegl-mesa0 and libgl1-mesa-dri)");
 }

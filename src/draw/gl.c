@@ -11,6 +11,18 @@ static bool has_extension(const ofly_gl *gl, const char *name)
     return false;
 }
 
+static void query_limits(ofly_gl *gl)
+{
+    GLint flags = 0, viewport[2] = {0};
+    gl->GetIntegerv(GL_CONTEXT_FLAGS, &flags);
+    gl->wide_lines = !(flags & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT);
+    gl->GetIntegerv(GL_MAX_TEXTURE_SIZE, &gl->max_side);
+    gl->GetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
+    gl->max_side = MIN(gl->max_side, MIN(viewport[0], viewport[1]));
+    if (gl->DispatchCompute)
+        gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &gl->max_storage_bytes);
+}
+
 bool ofly_gl_load(ofly_gl *gl, ofly_gl_lookup *lookup, GError **error)
 {
     *gl = (ofly_gl){0};
@@ -18,23 +30,27 @@ bool ofly_gl_load(ofly_gl *gl, ofly_gl_lookup *lookup, GError **error)
     gl->name = (PFNGL##upper##PROC)lookup("gl" #name);                                             \
     if (!gl->name) return ofly_fail(error, "the GL library lacks gl" #name);
     OFLY_GL_FUNCTIONS(LOAD)
+    gl->vendor = (const char *)gl->GetString(GL_VENDOR);
+    gl->renderer = (const char *)gl->GetString(GL_RENDERER);
+    gl->version = (const char *)gl->GetString(GL_VERSION);
+    if (!gl->version) return ofly_fail(error, "no GL context is current");
+    ofly_gl_forget_errors(gl);
     GLint major = 0, minor = 0;
     gl->GetIntegerv(GL_MAJOR_VERSION, &major);
     gl->GetIntegerv(GL_MINOR_VERSION, &minor);
+    int version = 10 * major + minor;
+    if (version < 33)
+        return ofly_fail(error, "GL 3.3 is needed, and %s has %s", gl->renderer, gl->version);
 #define LOAD_LATER(name, upper, since)                                                             \
-    if (10 * major + minor >= (since)) gl->name = (PFNGL##upper##PROC)lookup("gl" #name);
+    if (version >= (since)) gl->name = (PFNGL##upper##PROC)lookup("gl" #name);
     OFLY_GL_LATER_FUNCTIONS(LOAD_LATER)
     gl->wide_atomics = gl->DispatchCompute && has_extension(gl, "GL_NV_shader_atomic_int64") &&
                        has_extension(gl, "GL_ARB_gpu_shader_int64");
     if (has_extension(gl, "GL_ARB_clip_control"))
         gl->ClipControl = (PFNGLCLIPCONTROLPROC)lookup("glClipControl");
-
-    gl->vendor = (const char *)gl->GetString(GL_VENDOR);
-    gl->renderer = (const char *)gl->GetString(GL_RENDERER);
-    gl->version = (const char *)gl->GetString(GL_VERSION);
     gl->software =
         g_regex_match_simple("llvmpipe|softpipe|swiftshader", gl->renderer, G_REGEX_CASELESS, 0);
-    gl->GetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &gl->max_side);
+    query_limits(gl);
     return ofly_gl_check(gl, error);
 }
 
@@ -43,6 +59,12 @@ bool ofly_gl_check(const ofly_gl *gl, GError **error)
     GLenum code = gl->GetError();
     if (code == GL_OUT_OF_MEMORY) return ofly_fail(error, "%s is out of memory", gl->renderer);
     return code == GL_NO_ERROR || ofly_fail(error, "%s reports GL error 0x%x", gl->renderer, code);
+}
+
+void ofly_gl_forget_errors(const ofly_gl *gl)
+{
+    enum { KINDS_OF_ERROR = 8 }; /* A driver may keep a flag for each. */
+    for (int i = 0; i < KINDS_OF_ERROR && gl->GetError() != GL_NO_ERROR; i++) continue;
 }
 
 static bool attach(const ofly_gl *gl, GLuint program, const char *head, ofly_gl_stage stage,
@@ -57,7 +79,8 @@ static bool attach(const ofly_gl *gl, GLuint program, const char *head, ofly_gl_
     gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
     gl->AttachShader(program, shader);
     gl->DeleteShader(shader);
-    return compiled || ofly_fail(error, "%s cannot compile a shader: %s", gl->renderer, log);
+    return compiled || ofly_fail(error, "%s cannot compile a shader: %s", gl->renderer,
+                                 g_strdelimit(log, "\n", ' '));
 }
 
 GLuint ofly_gl_link(const ofly_gl *gl, const char *head, const ofly_gl_stage *stages, int count,
@@ -74,7 +97,7 @@ GLuint ofly_gl_link(const ofly_gl *gl, const char *head, const ofly_gl_stage *st
         gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
         if (linked) return program;
         gl->GetProgramInfoLog(program, sizeof log, NULL, log);
-        ofly_fail(error, "%s cannot link a shader: %s", gl->renderer, log);
+        ofly_fail(error, "%s cannot link a shader: %s", gl->renderer, g_strdelimit(log, "\n", ' '));
     }
     gl->DeleteProgram(program);
     return 0;

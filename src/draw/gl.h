@@ -33,7 +33,10 @@
     X(VertexAttribDivisor, VERTEXATTRIBDIVISOR) X(VertexAttribPointer, VERTEXATTRIBPOINTER) \
     X(Viewport, VIEWPORT) X(BindBufferBase, BINDBUFFERBASE) X(BufferSubData, BUFFERSUBDATA) \
     X(ClientWaitSync, CLIENTWAITSYNC) X(DeleteSync, DELETESYNC) X(FenceSync, FENCESYNC) \
-    X(MapBufferRange, MAPBUFFERRANGE)
+    X(MapBufferRange, MAPBUFFERRANGE) X(ActiveTexture, ACTIVETEXTURE) X(BindSampler, BINDSAMPLER) \
+    X(BlendEquation, BLENDEQUATION) X(ColorMask, COLORMASK) X(CullFace, CULLFACE) \
+    X(DepthRange, DEPTHRANGE) X(GetInteger64v, GETINTEGER64V) X(PixelStorei, PIXELSTOREI) \
+    X(PolygonMode, POLYGONMODE)
 
 /* Later ones, each with the version that has it. They are NULL in an older context. */
 #define OFLY_GL_LATER_FUNCTIONS(X) \
@@ -49,14 +52,17 @@ typedef struct {
 
     const char *vendor, *renderer, *version;
     bool software;
-    bool wide_atomics; /* Shaders have atomic operations on 64 bits. */
-    int max_side;      /* Of an image, in pixels. */
+    bool wide_atomics;         /* Shaders have atomic operations on 64 bits. */
+    bool wide_lines;           /* A forward-compatible context refuses a width over 1. */
+    int max_side;              /* Of an image, in pixels. */
+    GLint64 max_storage_bytes; /* What a compute shader can reach of one buffer. */
 } ofly_gl;
 
 bool ofly_gl_load(ofly_gl *gl, ofly_gl_lookup *lookup, GError **error);
 
 /* Fails if any call since the last check did. */
 bool ofly_gl_check(const ofly_gl *gl, GError **error);
+void ofly_gl_forget_errors(const ofly_gl *gl);
 
 typedef struct {
     GLenum kind;

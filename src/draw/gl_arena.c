@@ -1,19 +1,22 @@
 #include "draw/gl_arena.h"
 
-/* A page is as large as every driver must allow. Block sizes rise by steps of a quarter at most. */
-enum { PAGE_BYTES = 128 << 20, LEAST_BLOCK_BITS = 8, STEPS = 4, CLASSES = STEPS * 20 };
+/* Block sizes rise by steps of a quarter at most. */
+enum { LARGEST_PAGE = 128 << 20, LEAST_BLOCK_BITS = 8, STEPS = 4, CLASSES = STEPS * 20 };
 
 struct ofly_gl_arena {
     const ofly_gl *gl;
     GArray *pages;
-    size_t used; /* Of the last page. */
+    size_t page_bytes; /* A power of two, and so the size of a class. */
+    size_t used;       /* Of the last page. */
     GAsyncQueue *unused[CLASSES];
 };
 
 ofly_gl_arena *ofly_gl_arena_new(const ofly_gl *gl)
 {
     ofly_gl_arena *arena = g_new(ofly_gl_arena, 1);
-    *arena = (ofly_gl_arena){gl, g_array_new(FALSE, FALSE, sizeof(GLuint)), .used = PAGE_BYTES};
+    size_t page_bytes = MIN((size_t)1 << (g_bit_storage(gl->max_storage_bytes) - 1), LARGEST_PAGE);
+    *arena = (ofly_gl_arena){gl, g_array_new(FALSE, FALSE, sizeof(GLuint)), page_bytes,
+                             .used = page_bytes};
     for (int i = 0; i < CLASSES; i++) arena->unused[i] = g_async_queue_new_full(g_free);
     return arena;
 }
@@ -40,11 +43,12 @@ static void release(void *data)
 
 static ofly_gl_block *new_block(ofly_gl_arena *arena, uint32_t size_class)
 {
-    if (arena->used + class_bytes(size_class) > PAGE_BYTES) {
+    if (arena->used + class_bytes(size_class) > arena->page_bytes) {
         GLuint page;
         arena->gl->GenBuffers(1, &page);
         arena->gl->BindBuffer(GL_SHADER_STORAGE_BUFFER, page);
-        arena->gl->BufferData(GL_SHADER_STORAGE_BUFFER, PAGE_BYTES, NULL, GL_STATIC_DRAW);
+        arena->gl->BufferData(GL_SHADER_STORAGE_BUFFER, (GLsizeiptr)arena->page_bytes, NULL,
+                              GL_STATIC_DRAW);
         g_array_append_val(arena->pages, page);
         arena->used = 0;
     }
@@ -57,7 +61,7 @@ static ofly_gl_block *new_block(ofly_gl_arena *arena, uint32_t size_class)
 bool ofly_gl_arena_add(ofly_gl_arena *arena, ofly_content *content, GError **error)
 {
     size_t bytes = ofly_points_bytes(content->points.count);
-    if (bytes > PAGE_BYTES)
+    if (bytes > arena->page_bytes)
         return ofly_fail(error, "a node of %u points is too large for raster compute; use gl",
                          content->points.count);
     uint32_t size_class = 0;

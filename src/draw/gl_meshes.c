@@ -14,7 +14,8 @@ struct ofly_gl_meshes {
 ofly_gl_meshes *ofly_gl_meshes_new(const ofly_gl *gl, ofly_gl_trash *trash, float line_width)
 {
     ofly_gl_meshes *meshes = g_new(ofly_gl_meshes, 1);
-    *meshes = (ofly_gl_meshes){gl, trash, .line_width = line_width};
+    *meshes =
+        (ofly_gl_meshes){gl, trash, .line_width = gl->wide_lines ? line_width : MIN(line_width, 1)};
     gl->GenBuffers(1, &meshes->shape_instances);
     return meshes;
 }
@@ -190,6 +191,7 @@ static void set_pass(const ofly_gl *gl, ofly_pass pass)
     set_enabled(gl, GL_BLEND, pass != OFLY_PASS_SOLID);
     set_enabled(gl, GL_LINE_SMOOTH, pass == OFLY_PASS_LINES);
     set_clipping(gl, false);
+    gl->Disable(GL_PRIMITIVE_RESTART); /* In GL 3.3 it would skip a point of DrawArrays too. */
 }
 
 static uint64_t draw_pass(ofly_gl_meshes *meshes, const ofly_view *view,

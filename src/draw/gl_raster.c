@@ -1,5 +1,7 @@
 #include "draw/gl_raster.h"
 
+#define ROUNDING G_STRINGIFY(OFLY_SPLAT_ROUNDING)
+
 /* `limits`: the limit for a known spacing, and what stands for an unknown one. */
 static const char shared_source[] =
     "uniform vec3 sizing;\n"
@@ -8,14 +10,12 @@ static const char shared_source[] =
     "float size_of(float spacing, vec2 limits, float distance) {\n"
     "    float scale = sizing.x * (spacing > 0 ? min(spacing, limits.x) : limits.y);\n"
     "    if (!orthographic) scale /= distance;\n"
-    "    return floor(clamp(scale + " G_STRINGIFY(
-        OFLY_SPLAT_ROUNDING) ", sizing.y, sizing.z));\n"
-                             "}\n"
-                             "bool covers(vec2 pixel, float size) {\n"
-                             "    vec2 off_center = pixel + (1 - size) / 2;\n"
-                             "    return !bool(ROUND) || dot(off_center, off_center) <= size * "
-                             "size / 4;\n"
-                             "}\n";
+    "    return floor(clamp(scale + " ROUNDING ", sizing.y, sizing.z));\n"
+    "}\n"
+    "bool covers(vec2 pixel, float size) {\n"
+    "    vec2 off_center = pixel + (1 - size) / 2;\n"
+    "    return !bool(ROUND) || dot(off_center, off_center) <= size * size / 4;\n"
+    "}\n";
 
 char *ofly_point_shader_head(ofly_point_look look)
 {

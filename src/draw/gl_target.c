@@ -79,6 +79,7 @@ static void bind(const ofly_gl_target *target)
     const ofly_gl *gl = target->gl;
     gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
     if (gl->ClipControl) gl->ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    gl->Disable(GL_DITHER); /* It leaves the rounding of colors to the driver. */
     gl->Enable(GL_DEPTH_TEST);
     gl->DepthFunc(GL_GREATER);
 }

@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "draw/gl_meshes.h"
 #include "draw/gl_raster.h"
+#include "draw/gl_state.h"
 #include "draw/gl_target.h"
 #include "draw/tiles.h"
 #include "draw/triangles.h"
 
 /* In a panel's pixels. A larger picture is drawn in parts, which keeps GL's buffers small; they
  * overlap, so that shading sees across the seams. All but the first divide by every zoom. */
-enum { LARGEST_PANEL = 8192, PART_SIDE = 4080, PART_MARGIN = 12, CACHED_ROWS = 24 };
+enum { LARGEST_PANEL = 8192, LARGEST_PART = 4080, PART_MARGIN = 12, CACHED_ROWS = 24 };
 
 struct ofly_renderer {
     ofly_renderer_desc desc;
@@ -40,13 +41,23 @@ typedef struct {
     ofly_film film;
 } panel;
 
+static bool gl_can_hold(const ofly_renderer_desc *desc, int64_t width, int64_t height)
+{
+    return MAX(width, height) <= MIN(LARGEST_PANEL, desc->gl->max_side) &&
+           (desc->raster != OFLY_RASTER_COMPUTE || !desc->gl->DispatchCompute ||
+            width * height * (int64_t)sizeof(uint64_t) <= desc->gl->max_storage_bytes);
+}
+
 static void lay_out_panels(ofly_renderer *renderer)
 {
     const int size[] = {renderer->desc.width, renderer->desc.height}, zoom = renderer->desc.zoom;
-    bool whole = MAX(size[0], size[1]) * zoom <= LARGEST_PANEL;
+    bool whole = gl_can_hold(&renderer->desc, size[0] * zoom, size[1] * zoom);
+    int side = LARGEST_PART;
+    while (!gl_can_hold(&renderer->desc, side + 2 * PART_MARGIN, side + 2 * PART_MARGIN))
+        side -= PART_MARGIN;
     renderer->margin = whole ? 0 : PART_MARGIN;
     for (int a = 0; a < 2; a++) {
-        int count = whole ? 1 : (size[a] * zoom - 1) / PART_SIDE + 1;
+        int count = whole ? 1 : (size[a] * zoom - 1) / side + 1;
         renderer->part[a] = (size[a] - 1) / count + 1;
         renderer->panel[a] = renderer->part[a] * zoom + 2 * renderer->margin;
     }
@@ -65,7 +76,7 @@ static bool open_raster(ofly_renderer *renderer, GError **error)
                               ? ofly_gl_points_new(desc->gl, renderer->trash, renderer->look, error)
                               : ofly_gl_compute_new(desc->gl, renderer->look, renderer->panel[0],
                                                     renderer->panel[1], error);
-    return renderer->gl_points != NULL;
+    return renderer->gl_points && ofly_gl_check(desc->gl, error);
 }
 
 ofly_renderer *ofly_renderer_new(const ofly_renderer_desc *desc, GError **error)
@@ -281,9 +292,13 @@ bool ofly_renderer_draw(ofly_renderer *renderer, const ofly_view *view, const of
         renderer->shaded = (ofly_pixels){g_new(uint32_t, count), g_new(float, count), width};
     }
     bool uses_gl = job.under || job.over;
-    if (uses_gl && !upload(renderer, &job, error)) return false;
-    for (int y = 0; y < desc->height; y += renderer->part[1])
+    if (uses_gl) ofly_gl_reset_state(desc->gl);
+    bool ok = !uses_gl || upload(renderer, &job, error);
+    for (int y = 0; ok && y < desc->height; y += renderer->part[1])
         for (int x = 0; x < desc->width; x += renderer->part[0])
             draw_panel(renderer, &job, view, x, y);
-    return !uses_gl || ofly_gl_check(desc->gl, error);
+    if (!uses_gl) return true;
+    ok = ok && ofly_gl_check(desc->gl, error);
+    ofly_gl_reset_state(desc->gl);
+    return ok;
 }

@@ -35,6 +35,14 @@ def test_full_detail_matches_a_plain_projection(cloud, pose, raster, context):
     assert agreement(picture(scene, *EXACT), project(cloud.xyz, cloud.rgb, *pose)) >= 0.98
 
 
+def test_one_pass_of_64_bits_gives_what_two_of_32_do(cloud):
+    """llvmpipe runs the extension, though it does not offer it."""
+    env = {**os.environ, "MESA_EXTENSION_OVERRIDE": "+GL_NV_shader_atomic_int64"}
+    assert "64-bit atomics" in octofly("info", "--gl", env=env).stdout
+    scene = write_scene("s.json", cloud.npc, INSIDE, raster="compute")
+    assert np.array_equal(picture(scene, env=env), picture(scene))
+
+
 def test_depth_holds_without_clip_control(cloud):
     env = {**os.environ, "MESA_EXTENSION_OVERRIDE": "-GL_ARB_clip_control"}
     image = picture(write_scene("s.json", cloud.npc, ABOVE, raster="gl"), *EXACT, env=env)

@@ -133,6 +133,12 @@ def test_egl_stands_in_for_a_missing_osmesa():
     assert run["environment"]["context"] == "egl"
 
 
+def test_a_gpu_that_is_too_old_gives_the_error_of_egl():
+    env = {**os.environ, "MESA_GL_VERSION_OVERRIDE": "2.1"}
+    bad_match = "0x3009"
+    assert bad_match in refusal("render", "hills.npc", "-o", "out", "--gpu", 1, env=env)
+
+
 def test_no_gl_library_says_what_to_install():
     env = without("libOSMesa.so.8", "libEGL.so.1")
     assert "install libosmesa6" in refusal("render", "hills.npc", "-o", "out", env=env)
