@@ -8,6 +8,7 @@
 #include "run/folder.h"
 #include "run/resume.h"
 #include "run/video.h"
+#include "run/video_record.h"
 
 struct ofly_output {
     ofly_output_desc desc;
@@ -76,9 +77,10 @@ static bool claim(ofly_output *output, GError **error)
     if (!output->folder) return false;
     g_autofree char *record = ofly_record_name(desc->shard);
     g_autofree char *journal = ofly_journal_name(desc->shard);
-    output->record_path = ofly_folder_path(output->folder, record);
+    output->record_path = is_video ? ofly_video_record_path(desc->path, error)
+                                   : ofly_folder_path(output->folder, record);
     output->journal_path = ofly_folder_path(output->folder, journal);
-    return true;
+    return output->record_path;
 }
 
 ofly_output *ofly_output_claim(const ofly_output_desc *desc, const ofly_scene *scene,
@@ -153,8 +155,6 @@ static ofly_fate fate_of_picture(const ofly_output *output, const ofly_run_file 
 static ofly_fate fate_of(const void *context, const ofly_run_file *file)
 {
     const ofly_output *output = context;
-    if (output->videos)
-        return strcmp(file->name, OFLY_RUN_FILE) == 0 ? OFLY_FATE_REPLACE : OFLY_FATE_LEAVE;
     if (file->kind == OFLY_FILE_PICTURE) return fate_of_picture(output, file);
     ofly_shard own = output->desc.shard;
     if (file->shard.count != own.count) return OFLY_FATE_REMOVE;
@@ -217,9 +217,9 @@ bool ofly_output_begin(ofly_output *output, const ofly_record *record, uint64_t 
     if (!settle_range(output, error)) return false;
     if (!output->folder) return true;
     if (output->desc.streams && !open_journal(output, error)) return false;
+    if (output->videos) return start_videos(output, error);
     g_autoptr(GPtrArray) old = ofly_folder_survey(output->folder, fate_of, output, error);
     if (!old) return false;
-    if (output->videos) return start_videos(output, error);
     /* In this order, a frame that is kept is in some record at every moment. */
     return (!output->journal || ofly_journal_publish(output->journal, error)) &&
            ofly_remove_all(old, error);

@@ -47,7 +47,8 @@ char *ofly_video_variant(const char *path, const char *tag)
 }
 
 /* 4:2:0 is what every player takes, and needs even sides, so an odd one repeats its last pixel.
- * The matrix is named twice, for the conversion and for the player, which would otherwise guess.
+ * The colors are named for the conversion, and then for the player, which would otherwise guess:
+ * older ffmpegs take those tags from the options, and newer ones from the frames.
  * No text of the user's is in here: the output is a descriptor. */
 static GStrv arguments_for(const char *path, const ofly_image *shape, double fps)
 {
@@ -59,7 +60,8 @@ static GStrv arguments_for(const char *path, const ofly_image *shape, double fps
     g_autofree char *words = g_strdup_printf(
         "ffmpeg -v error -xerror -y -f rawvideo -pix_fmt %s -s %dx%d -framerate %.0f/100000 -i "
         "pipe:0 "
-        "-vf %sscale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format=%s "
+        "-vf %sscale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format=%s,"
+        "setparams=color_primaries=bt709:color_trc=iec61966-2-1 "
         "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv "
         "%s file:/proc/self/fd/%d",
         alpha ? "rgba" : "rgb24", shape->width, shape->height, fps * 100000,

@@ -141,5 +141,6 @@ def test_decimal_commas_change_nothing():
     render("s.json", *flags, env=env)
     assert "(12 kept)" in octofly(*RENDER, *flags, "--resume", env=env).stdout
     assert outcome("out") == outcome("whole")
-    film = render("s.json", *flags, "-o", "out/f.mp4", env=env)
+    octofly("render", "s.json", *flags, "-o", "film/f.mp4", env=env)
+    film = record("film/run.json")
     assert column(film, "image", "hash") == column(whole, "image", "hash")

@@ -49,6 +49,7 @@ def test_a_video_of_odd_size_has_the_frames_in_order_and_color(name, codec):
     stream = probe(f"film/{name}")
     assert [stream[key] for key in ("codec_name", "pix_fmt", "color_space", "nb_read_frames")] == [
         codec, "yuv420p", "bt709", "12"]
+    assert (stream["color_primaries"], stream["color_transfer"]) == ("bt709", "iec61966-2-1")
     assert np.divide(*map(int, stream["r_frame_rate"].split("/"))) == pytest.approx(23.976, 1e-4)
     film = decode(f"film/{name}", 98, 72)
     assert abs(film[0, [0, 0, -1], [0, -1, -1]] - (0xc8, 0x1e, 0x28)).max() <= 4
@@ -61,10 +62,21 @@ def test_a_video_of_odd_size_has_the_frames_in_order_and_color(name, codec):
 
 def test_a_video_leaves_the_frames_beside_it_and_merge_makes_one_of_them():
     render("s.json", "--range", "2:7")
-    octofly("merge", "out", "-o", "joined.mp4")
     octofly("render", "s.json", "-o", "out/direct.mp4", "--range", "2:7")
-    assert len(os.listdir("out")) == 5 + 2
+    octofly("merge", "out", "-o", "joined.mp4")
+    assert len(os.listdir("out")) == 5 + 3 and "video" not in record("out/run.json")
+    octofly("compare", "out", "out/direct.mp4.run.json")
     assert np.array_equal(decode("joined.mp4", 64, 48), decode("out/direct.mp4", 64, 48))
+
+
+def test_a_video_replaces_only_its_own_record():
+    for name, frames in ("a", 1), ("b", 2), ("a", 3), ("b", 4):
+        octofly("render", "s.json", "-o", f"film/{name}.mp4", "--frames", frames)
+    runs = {path.name: record(path) for path in Path("film").glob("*.json")}
+    assert {name: (run["video"], len(run["frames"])) for name, run in runs.items()} == {
+        "run.json": ("a.mp4", 3), "b.mp4.run.json": ("b.mp4", 4)}
+    Path("film/b.mp4.run.json").write_text("mine")
+    assert "will not replace" in refusal("render", "s.json", "-o", "film/b.mp4")
 
 
 def test_webm_keeps_transparency():
