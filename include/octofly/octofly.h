@@ -52,7 +52,7 @@ OFLY_API ofly_flight_pose ofly_flight_pose_at(const ofly_flight *flight, uint64_
 OFLY_API void ofly_flight_units(const ofly_flight *flight, double units[3]);
 
 /* Draws one frame from `pose`, whose time is the clock of `simulated` loading and must not go back.
- * Earlier frames are forgotten, so this is refused for a flight that has a folder. */
+ * It is no frame of the path, so this is refused for a flight that has a folder. */
 OFLY_API bool ofly_flight_look(ofly_flight *flight, const ofly_flight_pose *pose, char **error);
 
 /* Writes a scene file with this flight's layers and settings, and a camera through `poses`, which
@@ -74,7 +74,8 @@ OFLY_API ofly_flight_frame ofly_flight_last_frame(const ofly_flight *flight);
 /* That frame's entry in run.json; NULL before the first. */
 OFLY_API char *ofly_flight_last_frame_json(const ofly_flight *flight);
 
-/* Writes run.json, for the frames drawn so far, into the folder. */
+/* Writes run.json into the folder. It has the frames drawn so far, in the order of the path; of one
+ * that was drawn twice, the later. */
 OFLY_API bool ofly_flight_save(ofly_flight *flight, char **error);
 
 #ifdef __cplusplus

@@ -28,15 +28,9 @@ bool ofly_flight_render(ofly_flight *flight, uint64_t first, uint64_t count, cha
     return ofly_succeeded(cause, error);
 }
 
-static const ofly_frame *last_recorded(const ofly_flight *flight)
-{
-    const GPtrArray *frames = ofly_run_record(flight->run)->frames;
-    return frames->len ? frames->pdata[frames->len - 1] : NULL;
-}
-
 ofly_flight_frame ofly_flight_last_frame(const ofly_flight *flight)
 {
-    const ofly_frame *frame = last_recorded(flight);
+    const ofly_frame *frame = ofly_run_record(flight->run)->last_frame;
     const ofly_image *image = ofly_run_image(flight->run);
     if (!frame) return (ofly_flight_frame){0};
     return (ofly_flight_frame){.width = image->width,
@@ -51,7 +45,7 @@ ofly_flight_frame ofly_flight_last_frame(const ofly_flight *flight)
 
 char *ofly_flight_last_frame_json(const ofly_flight *flight)
 {
-    const ofly_frame *frame = last_recorded(flight);
+    const ofly_frame *frame = ofly_run_record(flight->run)->last_frame;
     g_autoptr(cJSON) json = frame ? ofly_frame_to_json(frame) : NULL;
     return json ? ofly_json_print(json) : NULL;
 }

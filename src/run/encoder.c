@@ -18,7 +18,6 @@ struct ofly_encoder {
     const GArray *tracks;
     ofly_workers *workers;
     GThreadPool *in_order; /* Stands in for the workers where the output needs that. */
-    bool owns_frames;
     GAsyncQueue *idle;
     slot *slots, *current;
     int slot_count;
@@ -31,7 +30,7 @@ static void finish_writing(slot *job)
     if (!g_atomic_int_dec_and_test(&job->writers)) return;
     if (!job->error) ofly_output_add_frame(encoder->output, job->frame, &job->error);
     if (job->error) g_atomic_int_set(&encoder->failed, true);
-    if (encoder->owns_frames) ofly_frame_free(job->frame);
+    ofly_frame_unref(job->frame);
     /* At the front, the same few images go round and stay in cache. */
     g_async_queue_push_front(encoder->idle, job);
 }
@@ -54,7 +53,7 @@ static void encode_in_pool(void *job, void *unused G_GNUC_UNUSED)
     encode(job);
 }
 
-ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers, bool owns_frames)
+ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers)
 {
     const ofly_output_state *state = ofly_output_state_of(output);
     size_t bytes = 0;
@@ -70,7 +69,6 @@ ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers, bool 
         .tracks = state->tracks,
         .workers = workers,
         .in_order = state->in_order ? g_thread_pool_new(encode_in_pool, NULL, 1, TRUE, NULL) : NULL,
-        .owns_frames = owns_frames,
         .idle = g_async_queue_new(),
         .slots = g_new0(slot, count),
         .slot_count = count};

@@ -6,16 +6,16 @@
 
 typedef struct ofly_encoder ofly_encoder;
 
-/* With `owns_frames`, it frees each frame once the output has it. */
-ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers, bool owns_frames);
+ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers);
 void ofly_encoder_free(ofly_encoder *encoder); /* Waits for frames in progress. Accepts NULL. */
 
 /* An image for each track to draw into, once a set is free; the same until it is submitted. NULL
  * if an earlier frame could not be stored. */
 ofly_image *const *ofly_encoder_images(ofly_encoder *encoder, GError **error);
 
-/* Hands that set over. By the next drain, `frame` has its hashes, its encoding time, and its time
- * in the loop since `began_ms`. The pixels stay readable until another set is asked for. */
+/* Hands that set and a reference to `frame` over. By the next drain, `frame` has its hashes, its
+ * encoding time, and its time in the loop since `began_ms`. The pixels stay readable until another
+ * set is asked for. */
 void ofly_encoder_submit(ofly_encoder *encoder, ofly_frame *frame, double began_ms);
 
 bool ofly_encoder_drain(ofly_encoder *encoder, GError **error);

@@ -5,16 +5,20 @@
 #define ROW(name, group, key, summary) {group, key, OFLY_SUMMARY_##summary},
 const ofly_metric_info ofly_metrics[OFLY_METRIC_COUNT] = {OFLY_METRICS(ROW)};
 
-void ofly_frame_free(ofly_frame *frame)
+static void clear_frame(void *data)
 {
-    if (!frame) return;
+    ofly_frame *frame = data;
     g_clear_pointer(&frame->latencies_ms, g_array_unref);
     g_clear_pointer(&frame->real_load_ms, g_array_unref);
     g_strfreev(frame->failures);
     g_strfreev(frame->credits);
     g_free(frame->views);
     g_free(frame->hashes);
-    g_free(frame);
+}
+
+void ofly_frame_unref(ofly_frame *frame)
+{
+    if (frame) g_atomic_rc_box_release_full(frame, clear_frame);
 }
 
 cJSON *ofly_metric_group(cJSON *object, const char *group)

@@ -64,7 +64,7 @@ typedef struct {
     double value[OFLY_METRIC_COUNT];
 } ofly_frame_view;
 
-/* Each pointer is owned, and may be NULL, but for `tracks`. */
+/* In a GLib atomic rc box. Each pointer is owned, and may be NULL, but for `tracks`. */
 typedef struct {
     uint64_t index;
     double time;
@@ -79,8 +79,8 @@ typedef struct {
     uint64_t *hashes;     /* One for each of those. */
 } ofly_frame;
 
-void ofly_frame_free(ofly_frame *frame); /* Accepts NULL. */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ofly_frame, ofly_frame_free)
+void ofly_frame_unref(ofly_frame *frame); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ofly_frame, ofly_frame_unref)
 
 cJSON *ofly_frame_to_json(const ofly_frame *frame);
 

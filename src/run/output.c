@@ -66,7 +66,7 @@ static bool claim(ofly_output *output, GError **error)
         (desc->range.first || desc->shard.count || desc->resume))
         return ofly_fail(error, "realtime loading cannot skip frames, so it takes no range, shard "
                                 "or resuming; simulated can");
-    bool may_be_file = desc->streams && !g_file_test(desc->path, G_FILE_TEST_IS_DIR);
+    bool may_be_file = desc->owes_range && !g_file_test(desc->path, G_FILE_TEST_IS_DIR);
     if (may_be_file && g_regex_match_simple("(?i)\\.(png|jpe?g)\\z", desc->path, G_REGEX_RAW, 0))
         return ofly_fail(error, "%s: frames go into a folder; for a still, give one and --frames 1",
                          desc->path);
@@ -123,7 +123,8 @@ static cJSON *head_of(const ofly_output *output)
 {
     const ofly_output_desc *desc = &output->desc;
     cJSON *head = ofly_record_head(output->record);
-    if (desc->streams) add_pair(head, "range", (double)desc->range.first, (double)desc->range.end);
+    if (desc->owes_range)
+        add_pair(head, "range", (double)desc->range.first, (double)desc->range.end);
     if (desc->shard.count) add_pair(head, "shard", desc->shard.index, desc->shard.count);
     if (output->videos) {
         g_autofree char *name = g_path_get_basename(desc->path);
@@ -145,8 +146,7 @@ static bool will_write(const ofly_output *output, const ofly_run_file *file)
 static ofly_fate fate_of_picture(const ofly_output *output, const ofly_run_file *file)
 {
     bool needed = will_write(output, file), own = ofly_range_has(output->state.frames, file->index);
-    if (needed && output->journal && ofly_journal_has(output->journal, file->index))
-        return OFLY_FATE_LEAVE;
+    if (needed && ofly_journal_has(output->journal, file->index)) return OFLY_FATE_LEAVE;
     if (own) return needed ? OFLY_FATE_MAKE_WAY : OFLY_FATE_REMOVE;
     bool of_other_shard = output->desc.shard.count && file->index < output->path_frames;
     return of_other_shard ? OFLY_FATE_LEAVE : OFLY_FATE_REMOVE;
@@ -160,7 +160,7 @@ static ofly_fate fate_of(const void *context, const ofly_run_file *file)
     if (file->shard.count != own.count) return OFLY_FATE_REMOVE;
     if (file->shard.index != own.index) return OFLY_FATE_LEAVE;
     if (file->kind == OFLY_FILE_RECORD) return OFLY_FATE_MAKE_WAY;
-    return output->journal ? OFLY_FATE_REPLACE : OFLY_FATE_REMOVE;
+    return output->desc.owes_range ? OFLY_FATE_REPLACE : OFLY_FATE_REMOVE;
 }
 
 static bool settle_range(ofly_output *output, GError **error)
@@ -216,12 +216,12 @@ bool ofly_output_begin(ofly_output *output, const ofly_record *record, uint64_t 
     output->path_frames = path_frames;
     if (!settle_range(output, error)) return false;
     if (!output->folder) return true;
-    if (output->desc.streams && !open_journal(output, error)) return false;
+    if (!open_journal(output, error)) return false;
     if (output->videos) return start_videos(output, error);
     g_autoptr(GPtrArray) old = ofly_folder_survey(output->folder, fate_of, output, error);
     if (!old) return false;
     /* In this order, a frame that is kept is in some record at every moment. */
-    return (!output->journal || ofly_journal_publish(output->journal, error)) &&
+    return (!output->desc.owes_range || ofly_journal_publish(output->journal, error)) &&
            ofly_remove_all(old, error);
 }
 
@@ -245,17 +245,12 @@ bool ofly_output_add_image(ofly_output *output, const ofly_frame *frame, unsigne
     return ofly_png_save_hashed(image, frame->hashes[track], path, error);
 }
 
-static bool journal_frame(ofly_journal *journal, uint64_t place, const ofly_frame *frame,
-                          GError **error)
-{
-    g_autoptr(cJSON) json = ofly_frame_to_json(frame);
-    g_autofree char *line = cJSON_PrintUnformatted(json);
-    return ofly_journal_add(journal, place, line, error);
-}
-
 bool ofly_output_add_frame(ofly_output *output, const ofly_frame *frame, GError **error)
 {
-    return !output->journal || journal_frame(output->journal, frame->index, frame, error);
+    if (!output->journal) return true;
+    g_autoptr(cJSON) json = ofly_frame_to_json(frame);
+    g_autofree char *line = cJSON_PrintUnformatted(json);
+    return ofly_journal_add(output->journal, frame->index, line, error);
 }
 
 uint64_t ofly_output_count(ofly_output *output)
@@ -264,17 +259,6 @@ uint64_t ofly_output_count(ofly_output *output)
     for (uint64_t i = output->state.frames.first; i < output->state.frames.end; i++)
         count += ofly_journal_has(output->journal, i);
     return count;
-}
-
-static bool save_from_memory(const ofly_output *output, const cJSON *head, GError **error)
-{
-    const GPtrArray *frames = output->record->frames;
-    g_autoptr(ofly_journal) scratch =
-        ofly_journal_new(output->record_path, head, frames->len, error);
-    for (unsigned i = 0; scratch && i < frames->len; i++)
-        if (!journal_frame(scratch, i, frames->pdata[i], error)) return false;
-    return scratch && ofly_journal_save(scratch, output->record_path, head,
-                                        ofly_record_ending(output->record), error);
 }
 
 /* One that was stopped early plays, and gets a name that does not pass it off as whole. */
@@ -297,9 +281,9 @@ static bool end_videos(const ofly_output *output, cJSON *head, bool partial, GEr
 bool ofly_output_save(ofly_output *output, GError **error)
 {
     g_autoptr(cJSON) head = head_of(output);
-    if (!output->journal) return save_from_memory(output, head, error);
     uint64_t count = ofly_output_count(output);
     bool partial =
+        output->desc.owes_range &&
         MIN(count, output->reached) < output->state.frames.end - output->state.frames.first;
     output->state.partial = partial;
     if (partial) cJSON_AddTrueToObject(head, "partial");
@@ -308,6 +292,6 @@ bool ofly_output_save(ofly_output *output, GError **error)
         !ofly_journal_save(output->journal, output->record_path, head,
                            ofly_record_ending(output->record), error))
         return false;
-    if (!output->videos) unlink(output->journal_path);
+    if (output->desc.owes_range && !output->videos) unlink(output->journal_path);
     return true;
 }

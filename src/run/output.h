@@ -8,8 +8,9 @@
 typedef struct {
     const char *path;          /* NULL: nothing is written. */
     ofly_gl_lookup *gl_lookup; /* For the caller's current context. NULL: the run makes its own. */
-    /* Each frame's record goes to a journal and leaves memory. All below needs this. */
-    bool streams;
+    /* It owes a range of frames, and is partial without them; else the caller picks frames as it
+     * goes. A video, and all below, need this. */
+    bool owes_range;
     ofly_frame_range range; /* Zero: the whole path. */
     ofly_shard shard;
     bool resume;
@@ -22,8 +23,8 @@ ofly_output *ofly_output_claim(const ofly_output_desc *desc, const ofly_scene *s
                                GError **error);
 void ofly_output_free(ofly_output *output); /* Accepts NULL. */
 
-/* Removes what an earlier run left, but for the frames that are resumed. `record` has no frames
- * yet, and must outlive the output. */
+/* Removes what an earlier run left, but for the frames that are resumed. `record` must
+ * outlive the output. */
 bool ofly_output_begin(ofly_output *output, const ofly_record *record, uint64_t path_frames,
                        GError **error);
 
@@ -46,8 +47,8 @@ bool ofly_output_add_image(ofly_output *output, const ofly_frame *frame, unsigne
                            const ofly_image *image, GError **error);
 bool ofly_output_add_frame(ofly_output *output, const ofly_frame *frame, GError **error);
 
-/* How many of its frames a streaming run has. */
+/* How many of its frames it has. */
 uint64_t ofly_output_count(ofly_output *output);
 
-/* Ends any video and writes the record, marked as partial if a streaming run lacks frames. */
+/* Ends any video and writes the record, marked as partial if it lacks frames that it owes. */
 bool ofly_output_save(ofly_output *output, GError **error);

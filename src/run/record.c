@@ -4,8 +4,7 @@
 
 ofly_record ofly_record_empty(void)
 {
-    return (ofly_record){.frames = g_ptr_array_new_with_free_func((GDestroyNotify)ofly_frame_free),
-                         .failures = g_ptr_array_new_with_free_func(g_free)};
+    return (ofly_record){.failures = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void ofly_record_clear(ofly_record *record)
@@ -13,7 +12,7 @@ void ofly_record_clear(ofly_record *record)
     cJSON_Delete(record->environment);
     cJSON_Delete(record->settings);
     cJSON_Delete(record->scene);
-    g_ptr_array_unref(record->frames);
+    ofly_frame_unref(record->last_frame);
     g_ptr_array_unref(record->failures);
 }
 
@@ -34,7 +33,7 @@ static GStrv take_new_failures(ofly_record *record)
 
 ofly_frame *ofly_record_new_frame(ofly_record *record, const ofly_loads *loads)
 {
-    ofly_frame *frame = g_new(ofly_frame, 1);
+    ofly_frame *frame = g_atomic_rc_box_new(ofly_frame);
     *frame = (ofly_frame){
         .value = {[OFLY_LOADS_REQUESTED] = (double)loads->requested,
                   [OFLY_LOADS_COMPLETED] = (double)loads->completed,

@@ -11,8 +11,8 @@ enum { OFLY_RUN_VERSION = 1 };
 
 typedef struct {
     cJSON *environment, *settings, *scene;
-    GPtrArray *frames;   /* Of ofly_frame, in the order drawn. Empty if the run streams them. */
-    GPtrArray *failures; /* Messages. */
+    ofly_frame *last_frame; /* Or NULL. The others are in the output's journal. */
+    GPtrArray *failures;    /* Messages. */
     unsigned failures_in_frames;
     double wall_s;
 } ofly_record;

@@ -24,7 +24,6 @@ struct ofly_run {
     const ofly_image *image, *depth;
     uint64_t next_frame; /* The first that the planner has not seen. */
     double opened_ms, first_frame_ms;
-    bool streams;
     const volatile sig_atomic_t *stop;
     int64_t data_changed_us; /* The last change to a file that a frame has loaded from. */
 };
@@ -63,7 +62,7 @@ static bool open_output(ofly_run *run, GError **error)
     record->settings = ofly_settings_to_json(&run->scene->settings, false);
     record->environment = ofly_environment_to_json(ofly_stage_gl(run->stage), record->settings);
     record->scene = ofly_world_to_json(run->world);
-    run->encoder = ofly_encoder_new(run->output, run->workers, run->streams);
+    run->encoder = ofly_encoder_new(run->output, run->workers);
     bool ok = ofly_output_begin(run->output, record, run->world->frames, error);
     ofly_input_take_newest_change(); /* Fingerprints cover what has been opened so far. */
     return ok;
@@ -73,8 +72,7 @@ ofly_run *ofly_run_open_to(const char *input, const char *const *overrides,
                            const ofly_output_desc *output, GError **error)
 {
     g_autoptr(ofly_run) run = g_new(ofly_run, 1);
-    *run = (ofly_run){
-        .opened_ms = ofly_now_ms(), .record = ofly_record_empty(), .streams = output->streams};
+    *run = (ofly_run){.opened_ms = ofly_now_ms(), .record = ofly_record_empty()};
     run->scene = ofly_scene_read(input, overrides, error);
     if (!run->scene || !(run->output = ofly_output_claim(output, run->scene, error))) return NULL;
     double *threads = &run->scene->settings.threads;
@@ -185,7 +183,8 @@ static bool draw_frame(ofly_run *run, ofly_lookahead *plans, bool ahead, uint64_
     if (!images || !ofly_stage_draw(run->stage, plan, images, frame, error)) return false;
     run->image = images[0];
     run->depth = settings->depth ? images[ofly_scene_view_count(run->scene)] : NULL;
-    if (!run->streams) g_ptr_array_add(run->record.frames, frame);
+    ofly_frame_unref(run->record.last_frame);
+    run->record.last_frame = g_atomic_rc_box_acquire(frame);
     ofly_encoder_submit(run->encoder, g_steal_pointer(&frame), began);
     return true;
 }
@@ -240,7 +239,6 @@ bool ofly_run_look(ofly_run *run, ofly_camera camera, double time, GError **erro
 {
     if (run->scene->views) return ofly_fail(error, "a scene with views draws only its own path");
     if (!ofly_stage_enter(run->stage, error)) return false;
-    g_ptr_array_set_size(run->record.frames, 0);
     run->world->steering = (ofly_steering){true, camera, time};
     g_autoptr(ofly_lookahead) plans = ofly_lookahead_new(run->planner, run->world, 0, 1, false);
     bool ok = draw_frame(run, plans, false, 0, error);

@@ -31,8 +31,8 @@ uint64_t ofly_run_frame_count(const ofly_run *run);
  * `realtime` cannot skip; neither goes back. */
 bool ofly_run_frames(ofly_run *run, uint64_t first, uint64_t count, GError **error);
 
-/* Draws one frame from any camera, at a time on the virtual clock. It replaces all frames in the
- * record, so the run should have no folder. */
+/* Draws one frame from any camera, at a time on the virtual clock. It counts as frame 0, so the
+ * run should have no folder. */
 bool ofly_run_look(ofly_run *run, ofly_camera camera, double time, GError **error);
 
 /* Draws the frames that the output asks for, until `*stop` is set. */

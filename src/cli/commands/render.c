@@ -62,7 +62,7 @@ static ofly_exit run(GOptionContext *options, char **argv, GError **error)
         {0}};
     GPtrArray *settings = ofly_cli_add_settings(options);
     g_auto(GStrv) inputs = ofly_cli_parse(options, entries, argv, 1, 1, error);
-    ofly_output_desc desc = {.path = output, .streams = true, .resume = resume};
+    ofly_output_desc desc = {.path = output, .owes_range = true, .resume = resume};
     bool ok =
         inputs && ofly_cli_require("-o DIR", output, error) &&
         (!range || ofly_range_parse(range, &desc.range, error) || ofly_fail_in(error, "--range")) &&

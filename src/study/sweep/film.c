@@ -36,7 +36,7 @@ void ofly_film_describe(ofly_run *run, cJSON *answer)
 
 static cJSON *last_row(const ofly_record *record)
 {
-    const ofly_frame *frame = record->frames->pdata[record->frames->len - 1];
+    const ofly_frame *frame = record->last_frame;
     cJSON *row = cJSON_CreateObject();
     for (size_t i = 0; i < G_N_ELEMENTS(recorded); i++) {
         const ofly_metric_info *info = &ofly_metrics[recorded[i]];
