@@ -5,12 +5,61 @@
 #include "base/outfile.h"
 #include "base/text.h"
 
+enum { MOST_NUMBER_CHARS = 63 }; /* That cJSON reads. */
+
+/* The code of the \u escape at `at`, or -1. */
+static long code_at(const char *at)
+{
+    long code = at[0] == '\\' && at[1] == 'u' ? 0 : -1;
+    for (int i = 2; i < 6 && code >= 0; i++)
+        code = g_ascii_isxdigit(at[i]) ? code * 16 + g_ascii_xdigit_value(at[i]) : -1;
+    return code;
+}
+
+/* cJSON refuses half a surrogate pair, which is valid JSON. And it ends the string at a \u without
+ * digits, as in "data\update.las", which is not. */
+static void mend_escapes(char *text)
+{
+    for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        long code = code_at(at);
+        if (at[1] == 'u' && code < 0) at[1] = '?';
+        if (code < 0xd800 || code > 0xdfff) continue;
+        if (code < 0xdc00 && code_at(at + 6) >> 10 == 0xdc00 >> 10)
+            at += 6;
+        else
+            memcpy(at + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
+    }
+}
+
+/* In place, so that all else keeps its column. Returns whether there were any. */
+static bool shorten_numbers(char *text)
+{
+    bool found = false;
+    for (char *at = text, *end; *at; at = end) {
+        size_t length = strspn(at, "0123456789+-.eE");
+        end = at + MAX(length, 1);
+        if (*at == '"') {
+            while (*end && *end != '"') end += *end == '\\' && end[1] ? 2 : 1;
+            end += *end == '"';
+        }
+        if (length <= MOST_NUMBER_CHARS) continue;
+        char *stop, digits[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_dtostr(digits, sizeof digits, g_ascii_strtod(at, &stop));
+        if (stop != end) continue;
+        memcpy(memset(at, ' ', length), digits, strlen(digits));
+        found = true;
+    }
+    return found;
+}
+
 cJSON *ofly_json_parse(const void *bytes, size_t size, GError **error)
 {
     g_autofree char *text = ofly_decode_text(bytes, size, error);
     if (!text) return NULL;
     const char *end = text;
+    mend_escapes(text);
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
+    if (!json && shorten_numbers(text)) json = cJSON_ParseWithOpts(text, &end, true);
     if (json) return json;
     int line = 1, column = 1, depth = 0;
     for (const char *at = text; at < end; at++) {

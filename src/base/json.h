@@ -10,7 +10,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 bool ofly_looks_like_json(const void *bytes, size_t size);
 
-/* Takes any encoding that ofly_decode_text does. The error gives the line and column. */
+/* Takes any encoding that ofly_decode_text does. The error gives the line and column. A string
+ * ends at a \u0000, and of two members with one name the getters find the first. */
 cJSON *ofly_json_parse(const void *bytes, size_t size, GError **error);
 
 /* Indented, with a final line end. The caller frees it with g_free. */

@@ -3,5 +3,6 @@
 
 #include "base/json.h"
 
-/* `text` is UTF-8. Infinity and NaN become null. The error gives the line. */
+/* `text` is UTF-8, and its lines end with \n alone. Infinity and NaN become null. The error gives
+ * the line. */
 cJSON *ofly_json5_parse(const char *text, GError **error);

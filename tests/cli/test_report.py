@@ -12,7 +12,7 @@ import pytest
 
 from browser import CHROMIUM, Browser
 from frames import column, pixels, render, write_hills, write_scene
-from harness import SANITIZED, load, octofly, refusal
+from harness import SANITIZED, load, octofly, refusal, save
 
 HOSTILE = """=<script>alert("x")<!--<img src=x onerror='alert(1)'>"""
 POSES = (((50, -40, 70), (50, 50, 10)), ((45, -10, 50), (50, 50, 10)))
@@ -90,6 +90,14 @@ def test_names_stay_text_in_html_xml_and_markdown(scene):
     octofly("compare", "a", "b", "--junit", "report.xml", "--markdown", "report.md")
     assert ElementTree.parse("report.xml").find("testsuite").get("name") == HOSTILE
     assert "<" not in Path("report.md").read_text()
+
+
+def test_markdown_makes_no_links_of_names(scene):
+    name = "www.example.org #1"
+    save("suite.json", {"scenes": [{"name": name, "scene": scene}]})
+    octofly("bench", "suite.json", "-o", "a", "--warmup", 0, "--repeats", 1)
+    text = octofly("compare", "a", "a", "--markdown", "-").stdout
+    assert "### www\\.example.org #&#8203;1: pass" in text
 
 
 class Page(Browser):
@@ -175,6 +183,23 @@ def check_comparison(page):
     assert 73 <= int(re.search(r"(\d+)%", hidden)[1]) <= 77
 
 
+def check_failed_view(page, scene):
+    for folder, width in ("narrow", 40), ("wide", 50):
+        views = [{"name": "main"}, {"name": "side", "size": f"{width}x30"}]
+        render(save("views.json", {**load(scene), "views": views}), folder=folder)
+    report("narrow", "wide")
+    page.open("page.html")
+    page.requests.clear()
+    assert page.text(".verdict h2") == "Failed: path"
+    assert page.picture("under") == Path("wide/frame-side_00002.png").read_bytes()
+
+
+def check_gaps_in_the_data(page):
+    assert 5 in page.js("extremes([[1, 1, 1, undefined, 1, 0, ...Array(894).fill(1)]], 900)")
+    assert page.js("""frontsOf([null, 5].map(cost => ({metrics: {triangles: cost, ssim: 1}})),
+                      {cost: "triangles", quality: "ssim"})[0][0].metrics.triangles""") == 5
+
+
 def check_series(page):
     report("a", HOSTILE, "a")
     page.show("page.html")
@@ -211,7 +236,9 @@ def test_every_kind_of_page_in_a_browser(scene, tmp_path):
         check_long_run(page)
         check_comparison(page)
         check_series(page)
+        check_failed_view(page, scene)
         check_sweep(page, scene)
+        check_gaps_in_the_data(page)
         page.check()
     finally:
         page.close()

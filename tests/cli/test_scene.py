@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import jsonschema
 import pytest
 
 from frames import column, render, write_hills, write_scene
@@ -48,6 +49,20 @@ def test_help_docs_and_schema_have_every_setting():
     manual = (ROOT / "docs/settings.md").read_text()
     assert keys == set(SCHEMA["properties"]["settings"]["properties"])
     assert not [key for key in keys if f"--{key}" not in help_text or f"`{key}`" not in manual]
+
+
+KEYS = [{"eye": [0, 0, 90], "target": [9, 9, 0]}, {"eye": [9, 0, 90], "target": [9, 9, 0]}]
+
+
+@pytest.mark.parametrize("layer, camera", [
+    ({"classes": [0, "3-5"]}, {"keys": KEYS, "speed": 1}), ({"classes": []}, {}),
+    ({"source": []}, {}), ({"token": "a"}, {}), ({}, {"orbit": {"radius": -1}}),
+    ({}, {"orbit": {"duration": 0}}), ({}, {"animation": "a"}), ({}, {"speed": 1}),
+    ({}, {"keys": KEYS, "orbit": {}}), ({}, {"keys": KEYS, "speed": 1, "duration": 1})])
+def test_the_schema_and_the_program_agree(layer, camera):
+    scene = scene_of(layers=[{**LAYERS[0], **layer}], camera=camera)
+    valid = jsonschema.Draft202012Validator(SCHEMA).is_valid(load(scene))
+    octofly("info", scene, status=0 if valid else 2)
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "scenes").glob("*.json")), ids=lambda p: p.name)

@@ -90,7 +90,7 @@ grep -Eq '\([1-9][0-9]* kept\)' "slurm-${job}_1.out"
 
 "$OCTOFLY" merge out -o out
 "$OCTOFLY" render "${flight[@]}" -o whole
-for frame in whole/*.png; do cmp "$frame" "out/${frame#whole/}"; done
+# The records have the pixels' hashes, and merge has checked the files against those.
 python3 - <<'END'
 import json
 whole, merged = ([[frame[key] for key in ("index", "nodes", "points", "image")]

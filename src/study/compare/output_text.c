@@ -81,7 +81,15 @@ char *ofly_comparison_table(const GPtrArray *reports)
     return g_string_free(out, FALSE);
 }
 
-/* Keeps names and paths from turning into markup, links or mentions. */
+/* GitHub links a bare "scheme://" or "www.". */
+static bool starts_link(const char *text, const char *at)
+{
+    return g_str_has_prefix(at, "://") ||
+           (at - text >= 3 && g_ascii_strncasecmp(at - 3, "www.", 4) == 0);
+}
+
+/* Keeps names and paths from turning into markup, links or mentions. Mentions and the numbers of
+ * issues are found after escapes are undone, so a space of no width breaks those. */
 static void append_markdown(GString *out, const char *before, const char *text, const char *after)
 {
     g_string_append(out, before);
@@ -89,10 +97,10 @@ static void append_markdown(GString *out, const char *before, const char *text, 
         bool inside_word = at > text && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
         if (strchr("<>&|", *at))
             g_string_append_printf(out, "&#%d;", *at);
-        else if (strchr("\\`*[]#!~$", *at) || (*at == '_' && !inside_word))
+        else if (strchr("\\`*[]!~$", *at) || (*at == '_' && !inside_word) || starts_link(text, at))
             g_string_append_printf(out, "\\%c", *at);
-        else if (*at == '@')
-            g_string_append(out, "@&#8203;");
+        else if (*at == '@' || *at == '#')
+            g_string_append_printf(out, "%c&#8203;", *at);
         else
             g_string_append_c(out, *at);
     }

@@ -98,11 +98,10 @@ static cJSON *flight_of(const ofly_result *run, const char *label, GHashTable *c
     return json;
 }
 
-static const cJSON *changed_images(const cJSON *comparison, const char *name)
+const cJSON *ofly_outcome_of(const cJSON *comparison, const char *name)
 {
     for (const cJSON *scene = ofly_first_in(comparison, "scenes"); scene; scene = scene->next)
-        if (strcmp(ofly_text_at(scene, "name"), name) == 0)
-            return ofly_item_at(scene, "changed_images");
+        if (strcmp(ofly_text_at(scene, "name"), name) == 0) return scene;
     return NULL;
 }
 
@@ -131,8 +130,8 @@ cJSON *ofly_report_scenes(const GPtrArray *all, const char *const *labels, const
         g_autoptr(GPtrArray) runs = g_ptr_array_new();
         for (unsigned r = 0; r < all->len; r++)
             g_ptr_array_add(runs, (void *)ofly_results_find(all->pdata[r], name));
-        g_autoptr(GHashTable) chosen =
-            frames_to_show(runs, changed_images(comparison, name), quota);
+        const cJSON *changed = ofly_item_at(ofly_outcome_of(comparison, name), "changed_images");
+        g_autoptr(GHashTable) chosen = frames_to_show(runs, changed, quota);
         cJSON *scene = ofly_json_append_object(scenes);
         ofly_json_add_text(scene, "name", name);
         cJSON *flights = cJSON_AddArrayToObject(scene, "flights");

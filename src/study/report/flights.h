@@ -8,3 +8,6 @@
  * and adds to the gallery the frames most worth seeing. `comparison` may be NULL. */
 cJSON *ofly_report_scenes(const GPtrArray *all, const char *const *labels, const cJSON *comparison,
                           ofly_gallery *gallery);
+
+/* What a comparison in JSON, which may be NULL, says of a scene; or NULL. */
+const cJSON *ofly_outcome_of(const cJSON *comparison, const char *name);

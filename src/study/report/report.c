@@ -5,6 +5,7 @@
 #include "study/report/flights.h"
 #include "study/report/page.h"
 #include "study/sweep/document.h"
+#include "study/view_result.h"
 
 static cJSON *new_data(const char *kind)
 {
@@ -60,6 +61,20 @@ static cJSON *comparison_of(const GPtrArray *all, GError **error)
     return cJSON_Parse(text);
 }
 
+/* A comparison judges each further view as a scene of its own, so the page must have it too. */
+static void add_judged_views(ofly_results *results, const cJSON *comparison)
+{
+    for (unsigned i = 0, count = results->scenes->len; i < count; i++) {
+        const ofly_result *whole = results->scenes->pdata[i];
+        for (const cJSON *view = ofly_first_in(whole->run, "summary.views"); view;
+             view = view->next) {
+            g_autoptr(ofly_result) part = ofly_result_of_view(whole, ofly_text_at(view, "name"));
+            if (part && ofly_outcome_of(comparison, part->name))
+                g_ptr_array_add(results->scenes, g_steal_pointer(&part));
+        }
+    }
+}
+
 bool ofly_report(const char *const *inputs, bool series, const char *path, GError **error)
 {
     if (!ofly_check_replaceable(path, OFLY_REPORT_MARK, error)) return false;
@@ -76,8 +91,9 @@ bool ofly_report(const char *const *inputs, bool series, const char *path, GErro
     g_autoptr(cJSON) data = new_data(all->len == 1 ? "run" : compares ? "comparison" : "series");
     if (compares && !cJSON_AddItemToObject(data, "comparison", comparison_of(all, error)))
         return false;
+    const cJSON *comparison = ofly_item_at(data, "comparison");
+    for (unsigned i = 0; compares && i < all->len; i++) add_judged_views(all->pdata[i], comparison);
     g_autoptr(ofly_gallery) gallery = ofly_gallery_new();
-    cJSON_AddItemToObject(
-        data, "scenes", ofly_report_scenes(all, inputs, ofly_item_at(data, "comparison"), gallery));
+    cJSON_AddItemToObject(data, "scenes", ofly_report_scenes(all, inputs, comparison, gallery));
     return ofly_page_save(data, gallery, path, error);
 }

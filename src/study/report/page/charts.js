@@ -39,8 +39,9 @@ function extremes(columns, count) {
     for (let start = 0; start < count; start += width) {
       let low = start, high = start;
       for (let i = start; i < Math.min(start + width, count); i++) {
-        if (values[i] < values[low]) low = i;
-        if (values[i] > values[high]) high = i;
+        if (!Number.isFinite(values[i])) continue;
+        if (values[i] < (values[low] ?? Infinity)) low = i;
+        if (values[i] > (values[high] ?? -Infinity)) high = i;
       }
       kept.add(low).add(high);
     }

@@ -74,11 +74,12 @@ function runView({flights: [flight]}) {
 
 function checksCard(outcome, onPick) {
   const tones = {failed: "bad", improved: "good"};
+  const changeOf = check => check.base && check.new !== null ? check.new / check.base - 1 : null;
   const columns = [
     {title: "Metric", value: check => check.metric},
     {title: "Base", value: check => check.base, format: formats.exact},
     {title: "New", value: check => check.new, format: formats.exact},
-    {title: "Change", value: check => check.base ? check.new / check.base - 1 : null, format: formats.change},
+    {title: "Change", value: changeOf, format: formats.change},
     {title: "Status", value: check => check.status, tone: check => tones[check.status]},
     {title: "Why", value: check => check.message},
   ];
@@ -105,7 +106,7 @@ function comparisonView({name, flights}) {
     parts: [
       el(`.card.verdict.${failed.length ? "bad" : "good"}`, el("h2", headline[outcome.verdict]),
          outcome.notes.map(note => el("p", note))),
-      warnings(flights), tiles(latest, base), checksCard(outcome, showWorst), frames, runFacts(flights),
+      warnings(flights), tiles(latest, base !== latest && base), checksCard(outcome, showWorst), frames, runFacts(flights),
     ],
     start: () => frames.start(worstOf(failed[0])),
   };

@@ -31,7 +31,7 @@ const machineName = ({cpu, threads, gl}) => `${cpu}, ${threads} threads \u00b7 $
 function frontsOf(rows, {cost, quality}) {
   const sign = data.metrics[quality] === "likeness" ? -1 : 1, fronts = [];
   const x = row => row.metrics[cost], loss = row => sign * row.metrics[quality];
-  const ranked = rows.filter(row => row.metrics[quality] !== null);
+  const ranked = rows.filter(row => Number.isFinite(x(row)) && Number.isFinite(row.metrics[quality]));
   for (const row of ranked.sort((a, b) => x(a) - x(b) || loss(a) - loss(b))) {
     const front = fronts[data.metrics[cost] === "machine" ? row.machine : 0] ??= [], last = front.at(-1);
     if (!last || loss(row) < loss(last) || (loss(row) === loss(last) && x(row) === x(last))) front.push(row);
