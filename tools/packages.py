@@ -53,7 +53,7 @@ BUILD = [
     Need(library, "hwloc", "libhwloc-dev"),
     Need(library, "libisal", "libisal-dev"),
     Need(library, "libpng", "libpng-dev"),
-    Need(library, "libturbojpeg", "libturbojpeg0-dev"),
+    Need(library, "libjpeg", "libjpeg-dev"),
     Need(library, "libwebp", "libwebp-dev"),
     Need(library, "libxxhash", "libxxhash-dev"),
     Need(library, "libbrotlidec", "libbrotli-dev"),

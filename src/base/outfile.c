@@ -65,9 +65,10 @@ ofly_outfile *ofly_outfile_new(const char *path, GError **error)
     file->path = g_strdup(path);
     file->fd = -1;
     if (g_mkdir_with_parents(folder, 0777) == 0) {
-        /* A file with no name vanishes even when the process is killed. NFS has no such files. */
+        /* A file with no name vanishes even when the process is killed. NFS has no such files,
+         * and a kernel that does not know them sees a folder being opened. */
         file->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-        if (file->fd < 0 && errno == EOPNOTSUPP) open_named(file);
+        if (file->fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR)) open_named(file);
     }
     if (file->fd >= 0) return g_steal_pointer(&file);
     fail_with_errno(path, error);

@@ -44,7 +44,7 @@ bool ofly_gl_load(ofly_gl *gl, ofly_gl_lookup *lookup, GError **error)
 #define LOAD_LATER(name, upper, since)                                                             \
     if (version >= (since)) gl->name = (PFNGL##upper##PROC)lookup("gl" #name);
     OFLY_GL_LATER_FUNCTIONS(LOAD_LATER)
-    gl->wide_atomics = gl->DispatchCompute && has_extension(gl, "GL_NV_shader_atomic_int64") &&
+    gl->wide_atomics = version >= 44 && has_extension(gl, "GL_NV_shader_atomic_int64") &&
                        has_extension(gl, "GL_ARB_gpu_shader_int64");
     if (has_extension(gl, "GL_ARB_clip_control"))
         gl->ClipControl = (PFNGLCLIPCONTROLPROC)lookup("glClipControl");

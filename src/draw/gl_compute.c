@@ -25,7 +25,7 @@ static const char splat_shader[] =
     "#if WIDE\n"
     "layout(std430, binding = 2) buffer key_image { uint64_t keys[]; };\n"
     "void store(int at, uint depth, uint rgb) {\n"
-    "    uint64_t key = packUint2x32(uvec2(rgb, depth));\n"
+    "    uint64_t key = uint64_t(depth) << 32 | uint64_t(rgb);\n"
     "    if (key > keys[at]) atomicMax(keys[at], key);\n"
     "}\n"
     "#else\n"
@@ -175,11 +175,11 @@ static bool build_programs(compute *raster, GError **error)
     const ofly_gl *gl = raster->gl;
     g_autofree char *rules = ofly_point_shader_head(raster->look);
     g_autofree char *head =
-        g_strconcat("#version 430 core\n",
-                    gl->wide_atomics ? "#extension GL_ARB_gpu_shader_int64 : require\n"
+        g_strconcat(gl->wide_atomics ? "#version 440 core\n"
+                                       "#extension GL_ARB_gpu_shader_int64 : require\n"
                                        "#extension GL_NV_shader_atomic_int64 : require\n"
                                        "#define WIDE 1\n"
-                                     : "#define WIDE 0\n",
+                                     : "#version 430 core\n#define WIDE 0\n",
                     rules, NULL);
     raster->splat =
         ofly_gl_link(gl, head, &(ofly_gl_stage){GL_COMPUTE_SHADER, splat_shader}, 1, error);

@@ -4,7 +4,13 @@
 #include "image/decode.h"
 
 enum { DDS_HEADER_BYTES = 128 };
-enum { DDS_HAS_ALPHA = 1, DDS_ALPHA_ONLY = 2, DDS_HAS_CODE = 4, DDS_LUMINANCE = 0x20000 };
+enum {
+    DDS_HAS_ALPHA = 1,
+    DDS_ALPHA_ONLY = 2,
+    DDS_HAS_CODE = 4,
+    DDS_YUV = 0x200,
+    DDS_LUMINANCE = 0x20000
+};
 
 static ofly_image *new_image(ofly_texels texels, uint64_t rows, uint64_t row_bytes, GError **error)
 {
@@ -115,7 +121,7 @@ ofly_image *ofly_dds_decode(const void *bytes, size_t size, GError **error)
         return ofly_dxt_decode(texels, OFLY_DXT1_OPAQUE, error);
     if (flags & DDS_HAS_CODE && memcmp(code, "DXT", 3) == 0 && code[3] >= '1' && code[3] <= '5')
         return ofly_dxt_decode(texels, OFLY_DXT1 + (code[3] - '0') / 2, error);
-    if (flags & DDS_HAS_CODE || format.bytes < 1 || format.bytes > 4)
+    if (flags & (DDS_HAS_CODE | DDS_YUV) || format.bytes < 1 || format.bytes > 4)
         return ofly_fail_null(error, "the DDS image is neither DXT1 to DXT5 nor plain pixels");
     memcpy(format.masks, header + 92, sizeof format.masks);
     if (flags & DDS_LUMINANCE) format.masks[1] = format.masks[2] = format.masks[0];

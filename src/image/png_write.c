@@ -4,6 +4,7 @@
 #include <isa-l/igzip_lib.h>
 #include <string.h>
 
+#include "base/cursor.h"
 #include "base/outfile.h"
 
 /* A private chunk whose name tells editors not to copy it. It holds the pixels' hash. */
@@ -144,7 +145,7 @@ bool ofly_png_is_ours(const uint8_t *start, size_t size)
 
 static uint32_t load_big_endian(const uint8_t *at)
 {
-    return (uint32_t)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3];
+    return GUINT32_FROM_BE(ofly_load_u32(at));
 }
 
 bool ofly_png_holds(GBytes *file, uint64_t hash)

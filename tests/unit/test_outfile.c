@@ -11,10 +11,12 @@
 
 static ofly_outfile *rival; /* It finishes just before the next lock is taken. */
 
+static int refusal = EOPNOTSUPP;
+
 static int open_like_nfs(const char *path, int flags, ...)
 {
     if ((flags & O_TMPFILE) != O_TMPFILE) return openat(AT_FDCWD, path, flags, 0666);
-    errno = EOPNOTSUPP;
+    errno = refusal;
     return -1;
 }
 /* By its symbol, since the C library may define `open` inline. */
@@ -48,10 +50,17 @@ TEST(a_second_writer_never_empties_what_the_first_has_just_finished)
     assert_int_equal(g_unlink(path) | g_rmdir(folder), 0);
 }
 
+TEST(a_kernel_without_unnamed_files_is_served_too)
+{
+    refusal = EISDIR;
+    a_second_writer_never_empties_what_the_first_has_just_finished(NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_second_writer_never_empties_what_the_first_has_just_finished),
+        cmocka_unit_test(a_kernel_without_unnamed_files_is_served_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
