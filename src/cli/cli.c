@@ -88,6 +88,10 @@ void ofly_cli_complain(const char *message)
 void ofly_cli_complain_all(const GPtrArray *messages)
 {
     enum { MOST = 20 };
-    for (unsigned i = 0; i < MIN(messages->len, MOST); i++) ofly_cli_complain(messages->pdata[i]);
-    if (messages->len > MOST) fprintf(stderr, "octofly: and %u more\n", messages->len - MOST);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < messages->len; i++)
+        if (g_hash_table_add(seen, messages->pdata[i]) && g_hash_table_size(seen) <= MOST)
+            ofly_cli_complain(messages->pdata[i]);
+    unsigned distinct = g_hash_table_size(seen);
+    if (distinct > MOST) fprintf(stderr, "octofly: and %u more\n", distinct - MOST);
 }

@@ -10,8 +10,9 @@
 
 enum {
     MIB = 1 << 20,
-    GROWTH = 64,
-    LINK_BYTES = 8192, /* Stands for the time that loading a file takes, however small it is. */
+    BASE_BYTES = 64 * MIB,
+    GROWTH = 32,
+    LINK_BYTES = 4096, /* Stands for the time that loading a file takes, however small it is. */
 };
 
 struct ofly_reuse {
@@ -66,7 +67,7 @@ static void count_repeat(ofly_reuse *reuse, const ofly_payload *payload)
         return;
     reuse->repeated += links * LINK_BYTES + payload->transfer_bytes + payload->memory_bytes +
                        payload->reserved_bytes;
-    uint64_t limit = GROWTH * (MIB + reuse->stored);
+    uint64_t limit = BASE_BYTES + GROWTH * reuse->stored;
     if (reuse->repeated > limit && !reuse->passed_limit) reuse->passed_limit = limit;
 }
 

@@ -298,7 +298,7 @@ def repeating(kind, fan, levels):
 
 
 @case("repeats would take", *(f"{command} {shape}" for command in ("scan", "render") for shape in (
-    "json 2 40", "json 1000 5", "links 2 16", "subtree 4 50", "osgb 2 40", "osgb 300 5")))
+    "json 4 40", "json 1000 5", "links 4 12", "subtree 4 50", "osgb 2 40", "osgb 300 5")))
 def files_named_many_times(variant):
     command, kind, fan, levels = variant.split()
     root = repeating(kind, int(fan), int(levels))
@@ -306,7 +306,8 @@ def files_named_many_times(variant):
                                            "--frames=1", "--size=32x32"]
 
 
-@pytest.mark.parametrize("kind, fan, levels", [("json", 9000, 1), ("json", 16, 3), ("osgb", 12, 3)])
+@pytest.mark.parametrize("kind, fan, levels",
+                         [("json", 8000, 1), ("json", 100, 2), ("osgb", 12, 3)])
 def test_reuse_within_the_limit_counts_every_use(kind, fan, levels):
     plates = fan ** levels + (kind == "json") * sum(fan ** level for level in range(levels))
     assert info(repeating(kind, fan, levels), "--scan")["triangles"] == 2 * plates
