@@ -1,11 +1,5 @@
 #include "lod/packed_mesh.h"
 
-static ofly_vec position_of(const ofly_mesh_desc *desc, size_t vertex)
-{
-    const float *at = desc->positions + 3 * vertex;
-    return ofly_xyz(at[0], at[1], at[2]);
-}
-
 static bool check_indices(const ofly_mesh_desc *desc, GError **error)
 {
     if (desc->index_count > INT32_MAX)
@@ -42,7 +36,7 @@ ofly_box ofly_mesh_local_bounds(const ofly_mesh_desc *desc)
 {
     ofly_box bounds = ofly_box_empty();
     for (size_t i = 0; i < desc->vertex_count; i++)
-        bounds = ofly_box_with(bounds, position_of(desc, i));
+        bounds = ofly_box_with(bounds, ofly_float_vec(desc->positions, i));
     return bounds;
 }
 
@@ -57,8 +51,9 @@ static void add_to_tally(ofly_tally *tally, const ofly_mesh_desc *desc)
             ofly_box_contains(tally->bounds, loose.max))
             continue;
         for (size_t i = 0; i < desc->vertex_count; i++)
-            tally->bounds = ofly_box_with(
-                tally->bounds, ofly_affine_point(&desc->placements[p], position_of(desc, i)));
+            tally->bounds =
+                ofly_box_with(tally->bounds, ofly_affine_point(&desc->placements[p],
+                                                               ofly_float_vec(desc->positions, i)));
     }
 }
 

@@ -89,9 +89,8 @@ static void place(ofly_mesh *mesh, const ofly_mesh_desc *desc, const ofly_style 
     ofly_box local = ofly_box_empty();
     for (unsigned i = 0; i < mesh->clusters->len; i++) {
         const ofly_cluster *part = &g_array_index(mesh->clusters, ofly_cluster, i);
-        local =
-            ofly_box_union(local, (ofly_box){ofly_xyz(part->min[0], part->min[1], part->min[2]),
-                                             ofly_xyz(part->max[0], part->max[1], part->max[2])});
+        local = ofly_box_union(
+            local, (ofly_box){ofly_float_vec(part->min, 0), ofly_float_vec(part->max, 0)});
     }
     mesh->placement = desc->placements ? desc->placements[0] : ofly_affine_identity();
     ofly_box bounds = ofly_affine_box(&mesh->placement, local);

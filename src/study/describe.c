@@ -172,7 +172,8 @@ static void add_totals(cJSON *info, const cJSON *layers, bool scanned)
             bounds, (ofly_box){vec_in(layer, "min", bounds.min), vec_in(layer, "max", bounds.max)});
         double share = ofly_number_at(layer, "points") / ofly_number_at(info, "points");
         mean = ofly_add(mean, ofly_scale(vec_in(layer, "mean", (ofly_vec){0}), share));
-        depth = fmax(depth, ofly_number_at(layer, "depth"));
+        double own = ofly_number_at(layer, "depth");
+        if (isnan(own) || own > depth) depth = own;
     }
     ofly_json_add_number(info, "depth", depth);
     add_bounds(info, bounds);
