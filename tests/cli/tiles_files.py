@@ -47,7 +47,7 @@ class Gltf:
         return self.add("bufferViews", buffer=0, byteOffset=start, byteLength=len(data), **more)
 
     def describe(self, array, **more):
-        shape = "SCALAR" if array.ndim == 1 else f"VEC{array.shape[1]}"
+        shape = {1: "SCALAR", 2: f"VEC{array.shape[-1]}", 3: "MAT4"}[array.ndim]
         return self.add("accessors", componentType=TYPES[array.dtype.str[1:]], count=len(array),
                         type=shape, **more)
 
@@ -148,7 +148,7 @@ def meshopt(array):
     return out.raw[:length]
 
 
-def subtree(tiles, contents, children, columns=None):
+def subtree(tiles, contents, children, columns=None, **column):
     """Each availability is a constant or a list of bits. `columns` are the tiles' metadata."""
     parts = Gltf()
 
@@ -161,7 +161,7 @@ def subtree(tiles, contents, children, columns=None):
             "contentAvailability": [availability(bits) for bits in contents],
             "childSubtreeAvailability": availability(children)}
     if columns:
-        properties = {name: {"values": parts.view(np.array(values, "f8").tobytes())}
+        properties = {name: {"values": parts.view(np.array(values, "f8").tobytes()), **column}
                       for name, values in columns.items()}
         text.update(tileMetadata=0, propertyTables=[{"class": "tile", "properties": properties}])
     text.update(buffers=[{"byteLength": len(parts.body)}],

@@ -6,7 +6,7 @@
 
 static const char *const table_names[OFLY_GLTF_TABLE_COUNT] = {
     "buffers",    "bufferViews", "accessors", "images", "samplers", "textures",
-    "techniques", "materials",   "meshes",    "nodes",  "scenes"};
+    "techniques", "materials",   "meshes",    "skins",  "nodes",    "scenes"};
 
 static void clear_object(void *data)
 {
@@ -74,6 +74,9 @@ static bool read_range(ofly_gltf_document *document, const cJSON *range, ofly_cu
     /* Version 1 knows its body by name, whatever URI it gives. */
     const char *name = buffer->json->string;
     bool internal = !uri || (name && g_str_has_suffix(name, "binary_glTF"));
+    bool first = name || buffer->json == ofly_first_in(document->json, "buffers");
+    if (internal && !(first && document->body.data))
+        return ofly_fail(error, "a buffer has no \"uri\", and is not the file's binary chunk");
     if (!internal && !buffer->bytes && !(buffer->bytes = ofly_gltf_fetch(document, uri, error)))
         return false;
     ofly_cursor all = internal ? document->body : ofly_cursor_of(buffer->bytes);
@@ -199,7 +202,8 @@ static bool read_accessor(ofly_gltf_document *document, ofly_gltf_object *access
         return false;
     for (int i = 0; i < 4; i++)
         if (g_str_equal(shape, shapes[i])) elements->width = i + 1;
-    if (!elements->width) return ofly_fail(error, "type \"%s\" is not a scalar or a vector", shape);
+    if (g_str_equal(shape, "MAT4")) elements->width = 16;
+    if (!elements->width) return ofly_fail(error, "type \"%s\" does not fit its use", shape);
     if (elements->count > OFLY_MAX_ELEMENTS)
         return ofly_fail(error, "more than %d elements", OFLY_MAX_ELEMENTS);
 

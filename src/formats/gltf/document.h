@@ -16,6 +16,7 @@ typedef enum {
     OFLY_GLTF_TECHNIQUES,
     OFLY_GLTF_MATERIALS,
     OFLY_GLTF_MESHES,
+    OFLY_GLTF_SKINS,
     OFLY_GLTF_NODES,
     OFLY_GLTF_SCENES,
     OFLY_GLTF_TABLE_COUNT,
@@ -24,7 +25,7 @@ typedef enum {
 typedef struct {
     const cJSON *json;
     GBytes *bytes; /* Of a buffer, view or accessor that had to be fetched or decoded. */
-    GArray *uses;  /* Of a mesh, its placements; of an image, its textures. */
+    GArray *uses;  /* Of a mesh or a joint, its placements; of an image, its textures. */
 } ofly_gltf_object;
 
 typedef struct {

@@ -73,6 +73,7 @@ static bool read_texture(ofly_gltf_model *model, const cJSON *id, ofly_texture *
     if (!source && cJSON_IsObject(extensions) && extensions->child)
         return ofly_fail(error, "a texture needs %s, which octofly lacks",
                          extensions->child->string);
+    if (!source) return true; /* Its image is for the application to supply. */
     ofly_gltf_object *image = ofly_gltf_find(document, OFLY_GLTF_IMAGES, source, error);
     if (!image) return false;
 
@@ -136,17 +137,46 @@ static bool is_black(const cJSON *color)
     return zeros >= 3;
 }
 
-/* Shaders are not run, so a technique's parameters are known only by their usual names. */
-static const cJSON *find_parameter(const cJSON *values)
+static bool is_color_or_texture(const cJSON *value)
+{
+    return value && !cJSON_IsNumber(value) && !is_black(value);
+}
+
+/* Shaders are not run, so a technique's parameters are known only by their usual names. With
+ * `are_defaults`, each of `parameters` is a declaration that may hold a value. */
+static const cJSON *find_by_name(const cJSON *parameters, bool are_defaults)
 {
     static const char *const names[] = {"diffuse", "basecolor", "tex", "color", "emission"};
-    for (size_t i = 0; cJSON_IsObject(values) && i < G_N_ELEMENTS(names); i++)
-        for (const cJSON *value = values->child; value; value = value->next)
-            if (strcasestr(value->string, names[i]) && !cJSON_IsNumber(value) && !is_black(value))
+    for (size_t i = 0; cJSON_IsObject(parameters) && i < G_N_ELEMENTS(names); i++) {
+        for (const cJSON *item = parameters->child; item; item = item->next) {
+            const char *name = item->string;
+            const cJSON *value = are_defaults ? cJSON_GetObjectItem(item, "value") : item;
+            if (strcasestr(name, names[i]) && is_color_or_texture(value) &&
+                !strcasestr(name, "light") && !strcasestr(name, "specular"))
                 return value;
-    const cJSON *value = values ? values->child : NULL;
+        }
+    }
+    return NULL;
+}
+
+static const cJSON *find_parameter(const cJSON *values, const cJSON *declared)
+{
+    const cJSON *value = find_by_name(values, false);
+    if (value) return value;
+    value = values ? values->child : NULL;
     while (value && !cJSON_IsString(value) && !cJSON_IsObject(value)) value = value->next;
-    return value ? value : cJSON_GetObjectItem(values, "diffuse");
+    if (!value) value = cJSON_GetObjectItem(values, "diffuse");
+    return value ? value : find_by_name(declared, true);
+}
+
+/* What the technique with this id declares, in version 1 or in KHR_techniques_webgl. */
+static const cJSON *declared_by(ofly_gltf_document *document, const cJSON *id)
+{
+    const ofly_gltf_object *technique = ofly_gltf_find(document, OFLY_GLTF_TECHNIQUES, id, NULL);
+    if (technique) return cJSON_GetObjectItem(technique->json, "parameters");
+    const cJSON *list = ofly_item_at(document->json, "extensions.KHR_techniques_webgl.techniques");
+    return cJSON_IsNumber(id) ? ofly_item_at(cJSON_GetArrayItem(list, id->valueint), "uniforms")
+                              : NULL;
 }
 
 static void read_states(const cJSON *technique, ofly_material *material)
@@ -164,21 +194,26 @@ static bool has_text(const cJSON *object, const char *key, const char *text)
     return g_str_equal(ofly_text_at(object, key), text);
 }
 
-/* `json` has "values": a version 1 material, or an extension that carries one on. */
+/* `json` is a version 1 material, or an extension that carries one on. */
 static bool read_technique(ofly_gltf_model *model, const cJSON *json, ofly_gltf_look *look,
                            GError **error)
 {
     ofly_material *material = &look->material;
     const cJSON *values = cJSON_GetObjectItem(json, "values");
-    const ofly_gltf_object *technique = ofly_gltf_find(
-        model->document, OFLY_GLTF_TECHNIQUES, cJSON_GetObjectItem(json, "technique"), NULL);
+    const cJSON *id = cJSON_GetObjectItem(json, "technique");
+    const ofly_gltf_object *technique =
+        ofly_gltf_find(model->document, OFLY_GLTF_TECHNIQUES, id, NULL);
     if (technique) read_states(technique->json, material);
-    material->lit &= !has_text(json, "technique", "CONSTANT");
+    bool constant = has_text(json, "technique", "CONSTANT");
+    material->lit &= !constant;
     material->double_sided |=
         ofly_true_at(json, "doubleSided") || ofly_true_at(values, "doubleSided");
     if (ofly_true_at(json, "transparent") || ofly_true_at(values, "transparent"))
         material->alpha = OFLY_ALPHA_BLEND;
-    if (!apply(model, find_parameter(values), look, error)) return false;
+    const cJSON *color = cJSON_GetObjectItem(values, "emission");
+    if (!constant || !is_color_or_texture(color))
+        color = find_parameter(values, declared_by(model->document, id));
+    if (!apply(model, color, look, error)) return false;
     double opacity = ofly_number_at(values, "transparency");
     if (opacity >= 0 && opacity < 1) material->color[3] *= (float)opacity;
     return true;
@@ -193,7 +228,7 @@ static bool read_base_color(ofly_gltf_model *model, const cJSON *json, ofly_gltf
     const cJSON *map = cJSON_GetObjectItem(owner, glossy ? "diffuseTexture" : "baseColorTexture");
     const cJSON *glow = cJSON_GetObjectItem(json, "emissiveFactor");
     /* Before KHR_materials_unlit, photographs were kept from being lit by making them glow. */
-    if (is_black(factor) && glow && !is_black(glow)) {
+    if (look->material.lit && is_black(factor) && glow && !is_black(glow)) {
         look->material.lit = false;
         return apply(model, factor, look, error) && apply(model, glow, look, error) &&
                apply(model, cJSON_GetObjectItem(json, "emissiveTexture"), look, error);
@@ -220,7 +255,8 @@ bool ofly_gltf_read_material(ofly_gltf_model *model, const cJSON *id, ofly_gltf_
 
     const cJSON *old = ofly_json_extension(json, "KHR_materials_common");
     if (!old) old = ofly_json_extension(json, "KHR_techniques_webgl");
-    if (!old && cJSON_HasObjectItem(json, "values")) old = json;
+    if (!old && (cJSON_HasObjectItem(json, "values") || cJSON_HasObjectItem(json, "technique")))
+        old = json;
     /* A technique's colors reach the screen as they are. */
     ofly_gltf_model direct = {model->document, model->target, .version1 = true};
     bool has_own =

@@ -1,22 +1,13 @@
-#include "formats/gltf/draco.h"
-#include "formats/gltf/model.h"
+#include "formats/gltf/primitive.h"
 
 enum { POINTS = 0, VERTEX_BYTES = 32 };
 
-typedef struct {
-    ofly_gltf_model *model;
-    const cJSON *attributes, *compressed;
-    ofly_draco *draco;
-    ofly_gltf_look look;
-
-    ofly_elements positions, normals, uvs, colors;
-    uint32_t *indices; /* NULL: the vertices in order. */
-    size_t index_count;
-} primitive;
+typedef ofly_gltf_primitive primitive;
 
 static void clear_primitive(primitive *self)
 {
     g_clear_pointer(&self->draco, ofly_draco_free);
+    g_clear_pointer(&self->posed, g_ptr_array_unref);
     g_free(self->indices);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(primitive, clear_primitive)
@@ -32,9 +23,8 @@ static bool decompress(primitive *self, const cJSON *extension, GError **error)
                 ofly_draco_decode(bytes.data, bytes.size, self->model->target.payload, error));
 }
 
-/* Leaves `elements` without data if the primitive has no such attribute. */
-static bool read_attribute(primitive *self, const char *name, int least_width, int most_width,
-                           ofly_elements *elements, GError **error)
+bool ofly_gltf_attribute(primitive *self, const char *name, int least_width, int most_width,
+                         ofly_elements *elements, GError **error)
 {
     ofly_gltf_document *document = self->model->document;
     const cJSON *id = cJSON_GetObjectItem(self->attributes, name);
@@ -58,15 +48,16 @@ static bool read_attribute(primitive *self, const char *name, int least_width, i
 
 static bool read_attributes(primitive *self, GError **error)
 {
-    char uv_name[32];
-    g_snprintf(uv_name, sizeof uv_name, "TEXCOORD_%zu", self->look.uv_set);
+    g_snprintf(self->uv_name, sizeof self->uv_name, "TEXCOORD_%zu", self->look.uv_set);
     const char *color_name = cJSON_HasObjectItem(self->attributes, "COLOR") ? "COLOR" : "COLOR_0";
-    if (!read_attribute(self, "POSITION", 3, 3, &self->positions, error) ||
-        !read_attribute(self, "NORMAL", 3, 3, &self->normals, error) ||
-        !read_attribute(self, uv_name, 2, 2, &self->uvs, error) ||
-        !read_attribute(self, color_name, 3, 4, &self->colors, error))
+    if (!ofly_gltf_attribute(self, "POSITION", 3, 3, &self->positions, error) ||
+        !ofly_gltf_attribute(self, "NORMAL", self->model->version1 ? 2 : 3, 3, &self->normals,
+                             error) ||
+        !ofly_gltf_attribute(self, self->uv_name, 2, 2, &self->uvs, error) ||
+        !ofly_gltf_attribute(self, color_name, 3, 4, &self->colors, error))
         return false;
     self->colors.normalized = true;
+    if (self->normals.width == 2) self->normals.data = NULL; /* Packed for a shader to unfold. */
     ofly_material *material = &self->look.material;
     if (!material->texture) self->uvs.data = NULL;
     /* Colored surfaces without normals are photographs, whose light is in their colors. */
@@ -194,16 +185,15 @@ static bool add_mesh(const primitive *self, ofly_mode mode, const GArray *placem
                            .placements = (const ofly_affine *)placements->data,
                            .placement_count = placements->len,
                            .material = self->look.material};
-    desc.material.lit &= desc.primitive != OFLY_LINES || normals;
     const ofly_gltf_target *target = &self->model->target;
     return !indices->len || ofly_content_add_mesh(target->payload, target->content, &desc, error);
 }
 
-bool ofly_gltf_add_primitive(ofly_gltf_model *model, const cJSON *json, const GArray *placements,
-                             GError **error)
+bool ofly_gltf_add_primitive(ofly_gltf_model *model, const cJSON *json, const ofly_gltf_pose *pose,
+                             const GArray *placements, GError **error)
 {
-    g_auto(primitive) self = {.model = model,
-                              .attributes = cJSON_GetObjectItem(json, "attributes")};
+    g_auto(primitive) self = {
+        .model = model, .json = json, .attributes = cJSON_GetObjectItem(json, "attributes")};
     size_t mode = OFLY_MODE_TRIANGLES;
     if (!ofly_json_get_size(json, "mode", &mode, error)) return false;
     if (mode > OFLY_MODE_TRIANGLE_FAN) return ofly_fail(error, "unknown primitive mode %zu", mode);
@@ -212,7 +202,9 @@ bool ofly_gltf_add_primitive(ofly_gltf_model *model, const cJSON *json, const GA
         !read_attributes(&self, error))
         return false;
     if (!self.positions.count) return true;
-    if (!read_indices(&self, cJSON_GetObjectItem(json, "indices"), error)) return false;
+    if (!ofly_gltf_apply_pose(&self, pose, error) ||
+        !read_indices(&self, cJSON_GetObjectItem(json, "indices"), error))
+        return false;
     if (!self.index_count) return true;
     size_t size =
         (self.positions.count + (mode == POINTS ? self.index_count * placements->len : 0)) *

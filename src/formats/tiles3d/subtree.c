@@ -4,15 +4,6 @@
 #include "io/asset.h"
 #include "lod/reuse.h"
 
-static const char *const semantics[OFLY_TILE_SEMANTIC_COUNT] = {
-    "TILE_BOUNDING_BOX",   "TILE_BOUNDING_REGION", "TILE_BOUNDING_SPHERE",
-    "TILE_MINIMUM_HEIGHT", "TILE_MAXIMUM_HEIGHT",  "TILE_GEOMETRIC_ERROR"};
-
-static size_t width_of(ofly_tile_semantic semantic)
-{
-    return semantic <= OFLY_TILE_SPHERE ? ofly_extent_size((ofly_extent_kind)semantic) : 1;
-}
-
 static bool parse(ofly_cursor in, ofly_gltf_document *document, GError **error)
 {
     if (ofly_looks_like_json(in.data, in.size))
@@ -59,45 +50,16 @@ static uint64_t rank_tiles(ofly_payload *payload, ofly_subtree *subtree, uint64_
     return count;
 }
 
-static const double *read_column(ofly_payload *payload, ofly_gltf_document *document,
-                                 const cJSON *column, const char *type, uint64_t count,
-                                 GError **error)
-{
-    size_t size = g_strcmp0(type, "FLOAT64") == 0 ? 8 : g_strcmp0(type, "FLOAT32") == 0 ? 4 : 0;
-    ofly_cursor in;
-    if (!ofly_gltf_view(document, cJSON_GetObjectItem(column, "values"), &in, NULL, error))
-        return NULL;
-    if (!size || count > in.size / size)
-        return ofly_fail_null(error, "\"%s\" does not have floats for every tile", column->string);
-    double *values = ofly_payload_alloc(payload, (count + 1) * sizeof *values);
-    for (uint64_t i = 0; i < count; i++)
-        values[i] = size == 8 ? ofly_cursor_f64(&in) : ofly_cursor_f32(&in);
-    return values;
-}
-
 static bool read_overrides(ofly_payload *payload, ofly_gltf_document *document,
                            ofly_subtree_shape shape, ofly_subtree *subtree, GError **error)
 {
     const cJSON *index = cJSON_GetObjectItem(document->json, "tileMetadata");
-    if (!shape.schema || !cJSON_IsNumber(index)) return true;
+    if (!(shape.schema.properties || shape.schema.uri) || !cJSON_IsNumber(index)) return true;
     const cJSON *table =
         cJSON_GetArrayItem(cJSON_GetObjectItem(document->json, "propertyTables"), index->valueint);
-    g_autoptr(cJSON) schema = cJSON_Parse(shape.schema);
-    const cJSON *class = cJSON_GetObjectItemCaseSensitive(cJSON_GetObjectItem(schema, "classes"),
-                                                          ofly_text_at(table, "class"));
-    const cJSON *declared = cJSON_GetObjectItem(class, "properties");
-    const cJSON *columns = cJSON_GetObjectItem(table, "properties");
     uint64_t tiles = rank_tiles(payload, subtree, ofly_cells_above(shape.axes, shape.levels));
-    for (const cJSON *column = columns ? columns->child : NULL; column; column = column->next) {
-        const cJSON *property = cJSON_GetObjectItemCaseSensitive(declared, column->string);
-        for (ofly_tile_semantic s = 0; s < OFLY_TILE_SEMANTIC_COUNT; s++)
-            if (g_str_equal(ofly_text_at(property, "semantic"), semantics[s]) &&
-                !(subtree->overrides[s] = read_column(payload, document, column,
-                                                      ofly_text_at(property, "componentType"),
-                                                      tiles * width_of(s), error)))
-                return false;
-    }
-    return true;
+    return ofly_tile_overrides_read(document, shape.schema, table, tiles, &subtree->overrides,
+                                    error);
 }
 
 static bool read_subtree(ofly_payload *payload, ofly_gltf_document *document,
@@ -149,19 +111,5 @@ void ofly_subtree_override(const ofly_subtree *subtree, uint64_t index, ofly_ext
     if (subtree->tiles_before)
         rank = subtree->tiles_before[index / 8] +
                __builtin_popcount(subtree->tiles.bits[index / 8] & ((1U << index % 8) - 1));
-    bool replaced = false;
-    for (ofly_tile_semantic s = 0; s < OFLY_TILE_SEMANTIC_COUNT; s++) {
-        if (!subtree->overrides[s]) continue;
-        const double *values = subtree->overrides[s] + rank * width_of(s);
-        if (s == OFLY_TILE_ERROR) {
-            *geometric_error = *values;
-        } else if (s > OFLY_TILE_SPHERE) {
-            if (extent->kind == OFLY_EXTENT_REGION)
-                extent->values[s == OFLY_TILE_MINIMUM_HEIGHT ? 4 : 5] = *values;
-        } else if (!replaced) {
-            extent->kind = (ofly_extent_kind)s;
-            memcpy(extent->values, values, width_of(s) * sizeof *values);
-            replaced = true;
-        }
-    }
+    ofly_tile_overrides_apply(&subtree->overrides, rank, extent, geometric_error);
 }

@@ -16,15 +16,14 @@ static inline bool ofly_is_available(ofly_availability set, uint64_t index)
 struct ofly_subtree {
     ofly_availability tiles, children;
     ofly_availability *contents;
-    /* The values of each available tile in turn, or NULL. */
-    const double *overrides[OFLY_TILE_SEMANTIC_COUNT];
-    const uint32_t *tiles_before; /* Each byte of `tiles`, if there are overrides. */
+    ofly_tile_overrides overrides; /* A row for each available tile. */
+    const uint32_t *tiles_before;  /* Each byte of `tiles`, if there are overrides. */
 };
 
 typedef struct {
     int axes, levels;
     size_t content_count;
-    const char *schema; /* As in ofly_tileset. */
+    ofly_tile_schema schema;
 } ofly_subtree_shape;
 
 /* How many cells all the levels above `level` have. */

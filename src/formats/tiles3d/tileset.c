@@ -99,13 +99,15 @@ static const char **read_uris(ofly_payload *payload, const cJSON *tile, GError *
     return uris;
 }
 
-/* Moves those of `uris` that are or may be tilesets to `external`. */
+/* Moves those of `uris` that are or may be tilesets to `external`. The contents of a leaf then all
+ * go there, as they show together with those tilesets and do not give way to them. */
 static void split_uris(const char **uris, bool is_leaf, GPtrArray *external)
 {
-    bool alone = is_leaf && uris[0] && !uris[1];
+    bool all = false;
+    for (const char **uri = uris; is_leaf && *uri; uri++) all |= !names_content(*uri);
     const char **kept = uris;
     for (; *uris; uris++) {
-        if (has_extension(*uris, ".json") || (alone && !names_content(*uris)))
+        if (all || has_extension(*uris, ".json"))
             g_ptr_array_add(external, (char *)*uris);
         else
             *kept++ = *uris;
@@ -139,6 +141,18 @@ static bool inherit(ofly_payload *payload, const cJSON *tile, ofly_tile_context 
     ofly_affine transform = ofly_affine_of_matrix(matrix);
     transform = ofly_affine_mul(context->transform, &transform);
     context->transform = ofly_payload_copy(payload, &transform, sizeof transform);
+    return true;
+}
+
+static bool read_extent(const cJSON *tile, ofly_tile_context *context, ofly_extent *extent,
+                        GError **error)
+{
+    if (!ofly_extent_read(member(tile, "boundingVolume"), extent, error)) return false;
+    if (!context->tileset->schema.properties) return true;
+    const cJSON *metadata = member(tile, "metadata");
+    if (!metadata) metadata = ofly_json_extension(tile, "3DTILES_metadata");
+    if (metadata)
+        ofly_tile_metadata_apply(context->tileset->schema, metadata, extent, &context->error);
     return true;
 }
 
@@ -218,7 +232,7 @@ static bool read_tile(ofly_payload *payload, const cJSON *tile, ofly_tile_contex
     ofly_extent extent;
     const char **uris = read_uris(payload, tile, error);
     if (!uris || !inherit(payload, tile, &context, error) ||
-        !ofly_extent_read(member(tile, "boundingVolume"), &extent, error) ||
+        !read_extent(tile, &context, &extent, error) ||
         !ofly_tile_place(payload, node, &extent, &context, error) ||
         !read_volume(payload, member(tile, "viewerRequestVolume"), context.transform,
                      &node->request_volume, error)) {
@@ -243,7 +257,7 @@ static bool read_tile(ofly_payload *payload, const cJSON *tile, ofly_tile_contex
 static bool read_header(ofly_payload *payload, const cJSON *json, ofly_tileset *tileset,
                         GError **error)
 {
-    const cJSON *asset = member(json, "asset"), *schema = member(json, "schema");
+    const cJSON *asset = member(json, "asset");
     const char *version = cJSON_GetStringValue(member(asset, "version"));
     if (version && g_ascii_strtod(version, NULL) >= 2)
         return ofly_fail(error, "3D Tiles version %s is not one that octofly reads", version);
@@ -251,10 +265,7 @@ static bool read_header(ofly_payload *payload, const cJSON *json, ofly_tileset *
         ofly_unknown_extension(member(json, "extensionsRequired"), known_extensions);
     if (lacking) return ofly_fail(error, "it requires %s, which octofly lacks", lacking);
 
-    if (schema) {
-        g_autofree char *text = cJSON_PrintUnformatted(schema);
-        if (strstr(text, "\"TILE_")) tileset->schema = ofly_payload_copy_text(payload, text);
-    }
+    ofly_tile_schema_add(payload, json, tileset->path, &tileset->schema);
     const char *axis = cJSON_GetStringValue(member(asset, "gltfUpAxis"));
     if (axis)
         tileset->up_axis =

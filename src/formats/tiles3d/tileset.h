@@ -4,20 +4,7 @@
 
 #include <string.h>
 
-#include "formats/tiles3d/extent.h"
-#include "lod/node.h"
-
-/* The properties that may override what implicit tiling gives a tile. Volumes come first, in the
- * order of ofly_extent_kind. */
-typedef enum {
-    OFLY_TILE_BOX,
-    OFLY_TILE_REGION,
-    OFLY_TILE_SPHERE,
-    OFLY_TILE_MINIMUM_HEIGHT,
-    OFLY_TILE_MAXIMUM_HEIGHT,
-    OFLY_TILE_ERROR,
-    OFLY_TILE_SEMANTIC_COUNT,
-} ofly_tile_semantic;
+#include "formats/tiles3d/metadata.h"
 
 /* One JSON file. */
 typedef struct ofly_tileset ofly_tileset;
@@ -26,7 +13,7 @@ struct ofly_tileset {
     const char *path;
     uint64_t file; /* As in its payload. */
     int up_axis;
-    const char *schema; /* As JSON text; or NULL. */
+    ofly_tile_schema schema;
 };
 
 /* What a tile hands down to its children and its contents. */
