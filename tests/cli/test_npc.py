@@ -10,7 +10,7 @@ import pytest
 from harness import OCTOFLY, ROOT, info, octofly, refusal
 from las_files import read_las, wkt_vlr, write_las
 from lidar_support import scatter
-from npc_files import Npc, edit
+from npc_files import NODE, Npc, checksum, edit
 
 
 def write_version_1_sources():
@@ -92,6 +92,29 @@ def test_wrong_values_under_right_checksums(npc):
         edit("a.npc", **change)
         done = subprocess.run([OCTOFLY, "info", "a.npc", "--scan"], capture_output=True, text=True)
         assert done.returncode in (2, 4) and "damaged" in done.stderr, change
+
+
+@pytest.mark.parametrize("cousins", [False, True])
+def test_shared_pages_end_at_once(npc, cousins):
+    """Sixty levels of two nodes, which lead to one page, or to two that lead to the same two."""
+    data, start = bytearray(npc.data), int(npc.header["octree_offset"])
+
+    def add_page(records):
+        data.extend(records.tobytes())
+        return [len(data) - records.nbytes - start, records.nbytes, checksum(records.tobytes())]
+
+    leaf = next(node.record for node in npc.nodes if not node.children)
+    records, inner = np.array([leaf] * 2, NODE), np.array([npc.root.record] * 2, NODE)
+    for _ in range(60):
+        first = add_page(records)
+        pages = [first, add_page(records) if cousins else first]
+        records = inner.copy()
+        records["children"], records["page"] = 2, np.array(pages, "u8")
+    root_page = np.array(add_page(records[1:]), "u8")
+    Path("a.npc").write_bytes(data)
+    edit("a.npc", header={"file_size": len(data), "root_page": root_page})
+    assert "octree is damaged" in octofly("info", "a.npc", "--scan", status=4).stderr
+    assert "damaged" in refusal("export", "a.npc", "-o", "b.las")
 
 
 def entries():

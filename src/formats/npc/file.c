@@ -106,8 +106,7 @@ static uint64_t size_of_sections(const ofly_npc_node *node, int sections)
     return size;
 }
 
-/* A page may lead only to earlier ones, so no hierarchy contains itself. */
-static bool is_sound_node(const ofly_npc_file *file, const ofly_npc_node *node, ofly_npc_span page)
+static bool is_sound_node(const ofly_npc_file *file, const ofly_npc_node *node)
 {
     /* Dots lie in different cells, so each takes a byte at least. */
     uint32_t most_points = node->child_count ? CLAMP(node->sizes[OFLY_NPC_POSITION],
@@ -117,12 +116,18 @@ static bool is_sound_node(const ofly_npc_file *file, const ofly_npc_node *node, 
            node->points <= MIN(most_points, file->header.points) &&
            lies_within(node->offset, size_of_sections(node, OFLY_NPC_SECTIONS),
                        file->header.octree_offset) &&
-           (!node->page.size ||
-            (node->child_count && lies_within(node->page.offset, node->page.size, page.offset)));
+           (!node->page.size || node->child_count);
+}
+
+/* Each subtree has a stretch of the file to itself, so none is shared or contains itself. */
+static bool leads_between(const ofly_npc_node *node, uint64_t floor, uint64_t ceiling)
+{
+    return !node->page.size ||
+           (node->page.offset >= floor && lies_within(node->page.offset, node->page.size, ceiling));
 }
 
 GBytes *ofly_npc_read_page(const ofly_npc_file *file, ofly_npc_span span, uint32_t top_count,
-                           GError **error)
+                           uint64_t floor, GError **error)
 {
     const char *what = "a page of the octree";
     g_autoptr(GBytes) page = ofly_npc_read_span(file, span, what, error);
@@ -132,7 +137,9 @@ GBytes *ofly_npc_read_page(const ofly_npc_file *file, ofly_npc_span span, uint32
     uint64_t subtrees = 0;
     for (size_t i = 0; sound && i < span.size / sizeof *nodes; i++) {
         uint32_t children_here = nodes[i].page.size ? 0 : nodes[i].child_count;
-        sound = children_here <= subtrees && is_sound_node(file, &nodes[i], span);
+        sound = children_here <= subtrees && is_sound_node(file, &nodes[i]) &&
+                leads_between(&nodes[i], floor, span.offset);
+        floor = ofly_npc_next_floor(&nodes[i], floor);
         subtrees = subtrees - children_here + 1;
     }
     if (sound && subtrees == top_count) return g_steal_pointer(&page);

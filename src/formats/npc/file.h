@@ -22,9 +22,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ofly_npc_file, ofly_npc_file_free)
 GBytes *ofly_npc_read_span(const ofly_npc_file *file, ofly_npc_span span, const char *what,
                            GError **error);
 
-/* Returns the ofly_npc_node records of a page, checked to form `top_count` whole subtrees. */
+/* Returns the ofly_npc_node records of a page, checked to form `top_count` whole subtrees whose
+ * further pages lie in order from `floor` on. */
 GBytes *ofly_npc_read_page(const ofly_npc_file *file, ofly_npc_span span, uint32_t top_count,
-                           GError **error);
+                           uint64_t floor, GError **error);
+
+/* The floor for the pages under the record after `node`, given that for those under `node`. */
+static inline uint64_t ofly_npc_next_floor(const ofly_npc_node *node, uint64_t floor)
+{
+    return node->page.size ? node->page.offset + node->page.size : floor;
+}
 
 /* Reads the first `sections` of a node's data. `name` names the node in an error. */
 ofly_npc_planes *ofly_npc_read_node(const ofly_npc_file *file, const ofly_npc_node *node,

@@ -73,8 +73,9 @@ static bool take_leaves(ofly_npc_shuffle *shuffle, GArray *leaves, size_t *point
             g_array_append_val(leaves, node);
             *points += node.points;
         } else if (node.page.size) {
+            /* It needs no floor: a leaf that is reached twice breaks the numbering. */
             g_autoptr(GBytes) page =
-                ofly_npc_read_page(shuffle->file, node.page, node.child_count, error);
+                ofly_npc_read_page(shuffle->file, node.page, node.child_count, 0, error);
             if (!page) return false;
             g_array_append_vals(pending, g_bytes_get_data(page, NULL),
                                 g_bytes_get_size(page) / sizeof node);

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     ofly_npc_node node;
     ofly_cube cell;
+    uint64_t floor; /* See ofly_npc_read_page. */
     bool is_page;
     char name[PATH_SIZE]; /* "node r" and the octants that lead to it, as far as they fit. */
 } npc_key;
@@ -21,6 +22,7 @@ typedef struct {
     const ofly_npc_header *header;
     ofly_payload *payload;
     const ofly_npc_node *next; /* Just past the next record; a page is read backward. */
+    const uint64_t *next_floor;
     ofly_node *unused;
 } unfolding;
 
@@ -60,6 +62,7 @@ static ofly_node *unfold(unfolding *page, const npc_key *parent)
     page->unused += parent->node.child_count;
     for (uint32_t i = parent->node.child_count; i-- > 0;) {
         npc_key key = child_key(parent, --page->next);
+        key.floor = *--page->next_floor;
         ofly_node *node = &children[i];
         *node = describe(page->header, &key);
         node->content_from = ofly_payload_add_resource(page->payload, &key, sizeof key);
@@ -80,11 +83,14 @@ static bool load_page(const ofly_npc_file *file, const npc_key *key, ofly_payloa
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) bytes =
-        ofly_npc_read_page(file, key->node.page, key->node.child_count, &cause);
+        ofly_npc_read_page(file, key->node.page, key->node.child_count, key->floor, &cause);
     if (!bytes) return ofly_fail(error, "%s (at %s)", cause->message, key->name);
     const ofly_npc_node *records = g_bytes_get_data(bytes, NULL);
     size_t count = g_bytes_get_size(bytes) / sizeof *records;
-    unfolding page = {&file->header, payload, records + count,
+    g_autofree uint64_t *floors = g_new(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        floors[i] = i ? ofly_npc_next_floor(&records[i - 1], floors[i - 1]) : key->floor;
+    unfolding page = {&file->header, payload, records + count, floors + count,
                       ofly_payload_add_nodes(payload, count)};
     payload->top = unfold(&page, key);
     payload->top_count = key->node.child_count;
