@@ -71,10 +71,10 @@ static bool means_missing(const char *text, size_t length)
     return false;
 }
 
-/* The quote that closes the one at `at`, or NULL. */
-static const char *closing_quote(const char *at, const char *end)
+const char *ofly_closing_quote(const char *at, const char *end)
 {
-    while ((at = memchr(at + 1, '"', end - at - 1)) && at[1] == '"') at++;
+    while ((at = memchr(at + 1, '"', end - at - 1)) && at[1] == '"')
+        if (++at == end) return NULL;
     return at;
 }
 
@@ -90,7 +90,7 @@ ofly_cell ofly_take_any_cell(ofly_line *line, ofly_dialect dialect)
         return (ofly_cell){OFLY_CELL_NONE, 0, line->end, NAN};
     }
 
-    const char *quote = *text == '"' ? closing_quote(text, line->end) : NULL;
+    const char *quote = *text == '"' ? ofly_closing_quote(text, line->end) : NULL;
     const char *end = quote ? quote : text;
     while (end < line->end && (by_blanks ? !is_blank(*end) : *end != dialect.separator)) end++;
     line->at = end + 1;

@@ -25,6 +25,9 @@ static inline bool ofly_cell_is_total(ofly_cell cell)
            (cell.length == 3 && !g_ascii_strncasecmp(cell.text, "sum", 3));
 }
 
+/* The quote before `end` that closes the one at `at`, or NULL. Looks at the byte at `end` too. */
+const char *ofly_closing_quote(const char *at, const char *end);
+
 /* Takes the next cell off the front of `line`, the slow way. */
 ofly_cell ofly_take_any_cell(ofly_line *line, ofly_dialect dialect);
 

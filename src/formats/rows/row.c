@@ -7,8 +7,9 @@ enum { QUOTED_BYTES = 40 };
 
 static bool fail_cell(const ofly_field *field, ofly_cell cell, const char *cause, GError **error)
 {
-    return ofly_fail(error, "%s is \"%.*s\", which %s", field->name, MIN(cell.length, QUOTED_BYTES),
-                     cell.text, cause);
+    g_autofree char *text = g_strndup(cell.text, MIN(cell.length, QUOTED_BYTES));
+    return ofly_fail(error, "%s is \"%s\", which %s", field->name, g_strdelimit(text, "\r", ' '),
+                     cause);
 }
 
 static bool store_integer(const ofly_field *field, ofly_cell cell, uint8_t *to, GError **error)
@@ -87,6 +88,9 @@ bool ofly_rows_parse(const ofly_rows *rows, ofly_line line, uint8_t *record, boo
         if (column.kind == OFLY_HOLDS_WORDS) {
             if (c == 0 && ofly_cell_is_total(cell))
                 return ofly_fail(error, "a row of totals is not a point");
+            if (cell.length > 1 && *cell.text == '"' && cell.text[1] != '"' &&
+                !ofly_closing_quote(cell.text, line.end))
+                return ofly_fail(error, "the next lines may be points or part of its value");
             continue;
         }
         if (column.kind == OFLY_HOLDS_LIST) {

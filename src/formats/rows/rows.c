@@ -1,5 +1,7 @@
 #include "formats/rows/rows.h"
 
+#include "formats/rows/quoted.h"
+
 enum { BLOCK_BYTES = 1 << 20, MAX_RECORD_BYTES = 256 << 20, SAMPLE_ROWS = 64 };
 G_STATIC_ASSERT((int)BLOCK_BYTES >= (int)OFLY_HEAD_BYTES);
 
@@ -7,8 +9,8 @@ static GString *read_text(const ofly_rows *rows, uint64_t block, GError **error)
 {
     g_autoptr(ofly_input) input = ofly_part_reopen(&rows->part, error);
     if (!input) return NULL;
-    return ofly_read_lines(input, rows->encoding, block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES,
-                           error);
+    return (rows->words_allowed ? ofly_read_joined_lines : ofly_read_lines)(
+        input, rows->encoding, block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES, error);
 }
 
 /* The line before the block's first row. */
@@ -26,17 +28,21 @@ static uint64_t count_of(char letter, const char *at, const char *end)
     return count;
 }
 
+static uint64_t lines_in(const char *at, const char *end)
+{
+    return count_of('\n', at, end) + count_of('\r', at, end);
+}
+
 /* Lines are numbered only for a message, by reading up to the bad one again. */
 static bool fail_at(const ofly_rows *rows, uint64_t block, const GString *text, ofly_line line,
                     GError **error)
 {
-    uint64_t number = 1 + count_of('\n', text->str, line.at);
+    uint64_t number = 1 + lines_in(text->str, line.at);
     for (uint64_t b = 0; b < block; b++) {
         g_autoptr(GString) earlier = read_text(rows, b, NULL);
-        if (earlier) number += count_of('\n', earlier->str, earlier->str + earlier->len);
+        if (earlier) number += lines_in(earlier->str, earlier->str + earlier->len);
     }
-    if (count_of('"', line.at, line.end) % 2)
-        g_prefix_error(error, "a quote is left open, and a value may not span lines: ");
+    if (count_of('"', line.at, line.end) % 2) g_prefix_error(error, "a quote is left open: ");
     g_prefix_error(error, "%s: line %" G_GUINT64_FORMAT ": ", rows->part.name, number);
     return false;
 }

@@ -25,8 +25,8 @@ typedef struct {
     unsigned least_cells;  /* Columns past these may be left off a row. */
     unsigned header_lines; /* All lie in the head of the file. */
     char *header;          /* A line that joined files repeat, or NULL. */
-    bool words_allowed;    /* A word in a column that has no role counts as a missing value. */
-    bool scan_counts;      /* A line with one number gives the length of a scan. */
+    bool words_allowed; /* They count as missing values of no role; quoted ones may span lines. */
+    bool scan_counts;   /* A line with one number gives the length of a scan. */
     uint64_t first_row, end_row; /* The rows that are points. */
     uint64_t *rows_before;       /* Each block and the end, once counted. */
 } ofly_rows;

@@ -8,6 +8,8 @@ static char *name_in(ofly_cell cell)
     int guard = cell.length > 1 && cell.text[0] == '\'' && strchr("=+-@", cell.text[1]);
     GString *name = g_string_new_len(cell.text + guard, cell.length - guard);
     g_string_replace(name, "\"\"", "\"", 0);
+    g_string_replace(name, " \r", "\r", 0);
+    g_string_replace(name, "\r", " ", 0);
     return g_string_free(name, FALSE);
 }
 

@@ -1,3 +1,4 @@
+#include "formats/rows/quoted.h"
 #include "formats/text/text.h"
 
 enum { HEAD_ROWS = 400, STRETCHES = 4, STRETCH_BYTES = 8192, STRETCH_ROWS = 100 };
@@ -22,6 +23,7 @@ static bool read_lines(text_sample *sample, GError **error)
 {
     GString *head = ofly_read_head(sample->input, &sample->encoding, error);
     if (!head) return false;
+    ofly_join_quoted_lines(head);
     add_lines(sample, head, HEAD_ROWS);
     sample->head_lines = sample->lines->len;
     uint64_t size = ofly_input_size(sample->input), unit = sample->encoding.utf16 ? 2 : 1;
@@ -31,8 +33,8 @@ static bool read_lines(text_sample *sample, GError **error)
     for (int i = 0; i < STRETCHES && taken < size; i++) {
         uint64_t step = (size - taken) / STRETCHES & ~UINT64_C(1);
         uint64_t from = (taken & ~UINT64_C(1)) + i * step + (step - MIN(step, STRETCH_BYTES));
-        GString *text = ofly_read_lines(sample->input, sample->encoding, from,
-                                        from + MIN(step, STRETCH_BYTES), error);
+        GString *text = ofly_read_joined_lines(sample->input, sample->encoding, from,
+                                               from + MIN(step, STRETCH_BYTES), error);
         if (!text) return false;
         add_lines(sample, text, STRETCH_ROWS);
     }
