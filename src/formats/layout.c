@@ -13,6 +13,13 @@ size_t ofly_type_size(ofly_type type)
     return sizes[type];
 }
 
+const char *ofly_role_name(ofly_role role)
+{
+    static const char *const names[OFLY_ROLE_OTHER] = {
+        "x", "y", "z", "red", "green", "blue", "intensity", "classification"};
+    return names[role];
+}
+
 void ofly_layout_add(ofly_layout *layout, ofly_field field)
 {
     if (field.scale == 0) field.scale = 1;

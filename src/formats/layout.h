@@ -34,6 +34,8 @@ typedef enum {
     OFLY_ROLE_OTHER = 8,
 } ofly_role;
 
+const char *ofly_role_name(ofly_role role); /* Not for OFLY_ROLE_OTHER. */
+
 static inline bool ofly_is_color(ofly_role role)
 {
     return role >= OFLY_ROLE_RED && role <= OFLY_ROLE_BLUE;

@@ -1,6 +1,6 @@
 #include "geo/agreement.h"
 
-#include <string.h>
+#include <math.h>
 
 #include "geo/proj_library.h"
 
@@ -9,7 +9,6 @@ enum { EQUIVALENT_CONFIDENCE = 70 }; /* On proj_identify's scale: only the names
 
 typedef struct {
     ofly_proj proj;
-    GPtrArray *objects; /* All that PROJ made. */
     struct {
         const PJ *crs;
         const char *file;
@@ -18,8 +17,7 @@ typedef struct {
 
 static PJ *keep(comparison *job, PJ *object)
 {
-    if (object) g_ptr_array_add(job->objects, object);
-    return object;
+    return ofly_proj_keep(&job->proj, object);
 }
 
 /* Registered systems that `crs` is, or else itself. Writers vary in the names of datums and
@@ -71,20 +69,22 @@ static bool check_role(comparison *job, int role, const PJ *crs, const char *fil
         job->first[role].file = file;
         return true;
     }
-    return is_same(job, job->first[role].crs, crs) ||
-           ofly_fail(error,
-                     "%s: its reference system, \"%.80s\", is not that of %s, \"%.80s\"; "
+    const ofly_proj *proj = &job->proj;
+    const PJ *first = job->first[role].crs;
+    if (is_same(job, first, crs)) return true;
+    bool same_unit = fabs(ofly_proj_unit(proj, crs, 0) - ofly_proj_unit(proj, first, 0)) < 1e-9;
+    return ofly_fail(error,
+                     "%s: its reference system, \"%.80s\", is not that of %s, \"%.80s\"%s; "
                      "reproject one of them first",
-                     file, job->proj.get_name(crs), job->first[role].file,
-                     job->proj.get_name(job->first[role].crs));
+                     file, proj->get_name(crs), job->first[role].file, proj->get_name(first),
+                     same_unit ? "" : ", and has another unit");
 }
 
-static bool check(comparison *job, const PJ *crs, const char *file, GError **error)
+static bool check(comparison *job, PJ *crs, const char *file, GError **error)
 {
     const ofly_proj *proj = &job->proj;
-    switch (crs ? proj->get_type(crs) : PJ_TYPE_UNKNOWN) {
-    case PJ_TYPE_BOUND_CRS:
-        return check(job, keep(job, proj->get_source_crs(proj->context, crs)), file, error);
+    crs = ofly_proj_unbound(proj, crs);
+    switch (ofly_proj_type(proj, crs)) {
     case PJ_TYPE_COMPOUND_CRS:
         return check(job, keep(job, proj->crs_get_sub_crs(proj->context, crs, 0)), file, error) &&
                check(job, keep(job, proj->crs_get_sub_crs(proj->context, crs, 1)), file, error);
@@ -113,17 +113,11 @@ static bool check_all(const GPtrArray *claims, GError **error)
                        ((ofly_crs_claim *)claims->pdata[0])->file);
         return false;
     }
-    job.objects = g_ptr_array_new();
     bool ok = true;
     for (unsigned c = 0; ok && c < claims->len; c++) {
         const ofly_crs_claim *claim = claims->pdata[c];
-        /* PROJ would take a bare word for the nearest name that it knows. */
-        if (strpbrk(claim->crs, ":[(="))
-            ok = check(&job, keep(&job, job.proj.create(job.proj.context, claim->crs)), claim->file,
-                       error);
+        ok = check(&job, ofly_proj_crs(&job.proj, claim->crs), claim->file, error);
     }
-    for (unsigned i = 0; i < job.objects->len; i++) job.proj.destroy(job.objects->pdata[i]);
-    g_ptr_array_unref(job.objects);
     ofly_proj_close(&job.proj);
     return ok;
 }

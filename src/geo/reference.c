@@ -1,7 +1,5 @@
 #include "geo/reference.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "geo/ellipsoid.h"
 #include "geo/proj_library.h"
@@ -48,21 +46,11 @@ static bool read_level(const char *text, ofly_affine *level, GError **error)
 
 /* A projection that says nothing of heights has them in its own unit, feet for one. PROJ would take
  * them for meters. */
-static double height_unit(const conversion *self, const PJ *object)
+static double height_unit(const ofly_proj *proj, PJ *crs)
 {
-    const ofly_proj *proj = &self->proj;
-    PJ *crs = proj->get_source_crs(proj->context, object), *axes = NULL;
-    PJ_TYPE type = crs ? proj->get_type(crs) : PJ_TYPE_UNKNOWN;
-    double unit = type == PJ_TYPE_BOUND_CRS ? height_unit(self, crs) : 1;
-    if (type == PJ_TYPE_PROJECTED_CRS) axes = proj->crs_get_coordinate_system(proj->context, crs);
-    if (axes)
-        proj->cs_get_axis_info(proj->context, axes, 0, NULL, NULL, NULL, &unit, NULL, NULL, NULL);
-    double given = 1;
-    if (axes && proj->cs_get_axis_count(proj->context, axes) == 3)
-        proj->cs_get_axis_info(proj->context, axes, 2, NULL, NULL, NULL, &given, NULL, NULL, NULL);
-    proj->destroy(axes);
-    proj->destroy(crs);
-    return unit / given;
+    crs = ofly_proj_unbound(proj, crs);
+    bool flat = ofly_proj_type(proj, crs) == PJ_TYPE_PROJECTED_CRS && !ofly_proj_unit(proj, crs, 2);
+    return flat ? ofly_proj_unit(proj, crs, 0) : 1;
 }
 
 static bool open_proj(conversion *self, GError **error)
@@ -70,13 +58,13 @@ static bool open_proj(conversion *self, GError **error)
     ofly_proj *proj = &self->proj;
     if (!ofly_proj_open(proj, error)) return false;
     const char *crs = self->reference->crs;
-    /* PROJ would take a bare word for the nearest name that it knows. */
+    PJ *from = ofly_proj_crs(proj, crs), *to = ofly_proj_crs(proj, "EPSG:4978");
     PJ *found =
-        strpbrk(crs, ":[=") ? proj->create_crs_to_crs(proj->context, crs, "EPSG:4978", NULL) : NULL;
-    if (found) {
-        self->z_unit = height_unit(self, found);
-        self->transform = proj->normalize_for_visualization(proj->context, found);
-        proj->destroy(found);
+        from && to ? proj->create_crs_to_crs_from_pj(proj->context, from, to, NULL, NULL) : NULL;
+    if (ofly_proj_keep(proj, found)) {
+        self->z_unit = height_unit(proj, from);
+        self->transform =
+            ofly_proj_keep(proj, proj->normalize_for_visualization(proj->context, found));
     }
     return self->transform ||
            ofly_fail(error, "PROJ finds no way from the reference system \"%.60s\" to the globe",
@@ -95,7 +83,6 @@ ofly_warp *ofly_warp_to_globe(const ofly_georeference *reference, ofly_box bound
     ofly_vec margin = ofly_xyz(side, side, fmax(size.z, 100));
     ofly_box domain = ofly_box_grown(bounds, margin);
     ofly_warp *warp = ok ? ofly_warp_fit(to_globe, &self, domain, error) : NULL;
-    if (self.transform) self.proj.destroy(self.transform);
     ofly_proj_close(&self.proj);
     return warp;
 }

@@ -19,7 +19,7 @@ FORMATS = [NARROW, NARROW + TIME, NARROW + RGB, NARROW + TIME + RGB, NARROW + TI
            NARROW + TIME + RGB + WAVE, WIDE, WIDE + RGB, WIDE + RGB + NIR, WIDE + WAVE,
            WIDE + RGB + NIR + WAVE]
 EXTRA_TYPES = [np.dtype(code) for code in "u1 i1 <u2 <i2 <u4 <i4 <u8 <i8 <f4 <f8".split()]
-HEADER_SIZES = [227, 227, 227, 235, 375]
+HEADER_SIZES = [227, 227, 227, 235, 375, 393]
 
 
 def pack_vlr(user, record_id, data, extended=False):
@@ -39,7 +39,7 @@ def wkt_vlr(text):
 
 def write_las(path, xyz, rgb=None, intensity=None, classification=None, scale=0.001, offset=None,
               point_format=None, version=None, fields=None, extra=None, vlrs=(), evlrs=(),
-              noise_seed=None):
+              noise_seed=None, encoding=0, time_offset=0):
     """Returns the coordinates as stored, after rounding.
 
     `rgb` is stored as given. `offset` defaults to the floor of the least coordinates. `version` is
@@ -80,10 +80,11 @@ def write_las(path, xyz, rgb=None, intensity=None, classification=None, scale=0.
     bounds = np.stack([xyz.max(axis=0), xyz.min(axis=0)], 1).ravel() if count else np.zeros(6)
     returns = np.bincount(records["returns"] & (15 if point_format > 5 else 7), minlength=16)
     legacy = [0] * 6 if point_format > 5 else [count, *returns[1:6]]
-    header = struct.pack("<4s20xBB68xHIIBH6I12dQQI16Q", b"LASF", 1, minor, HEADER_SIZES[minor],
-                         start, len(vlrs), point_format, dtype.itemsize, *legacy, *scale, *offset,
-                         *bounds, 0, start + records.nbytes if evlrs else 0, len(evlrs), count,
-                         *returns[1:])
+    header = struct.pack("<4s2xH16xBB68xHIIBH6I12dQQI16Q16xH", b"LASF", encoding, 1, minor,
+                         HEADER_SIZES[minor], start, len(vlrs), point_format, dtype.itemsize,
+                         *legacy, *scale, *offset, *bounds, 0,
+                         start + records.nbytes if evlrs else 0, len(evlrs), count, *returns[1:],
+                         time_offset)
     with open(path, "wb") as file:
         file.write(header[:HEADER_SIZES[minor]] + before)
         file.write(records.tobytes())
@@ -132,8 +133,9 @@ def read_las(path):
     records = np.frombuffer(raw[:, :dtype.itemsize].tobytes(), dtype)
     colored = "red" in dtype.names
     return SimpleNamespace(
-        version=version, point_format=point_format, scale=scale, offset=offset, min=bounds[1::2],
-        max=bounds[::2], by_return=list(by_return), vlrs=vlrs, evlrs=evlrs, raw=raw,
+        data=data, encoding=data[6], version=version, point_format=point_format, scale=scale,
+        offset=offset, min=bounds[1::2], max=bounds[::2], by_return=list(by_return), vlrs=vlrs,
+        evlrs=evlrs, raw=raw,
         records=records, xyz=np.stack([records[a] for a in "XYZ"], 1) * scale + offset,
         rgb=np.stack([records[name] for name, _ in RGB], 1) if colored else None,
         intensity=records["intensity"],

@@ -124,7 +124,8 @@ NAVD88 = with_heights("NAVD88 height", "North American Vertical Datum 1988")
 def write_in_systems(systems):
     Path("tiles").mkdir()
     for i, system in enumerate(systems):
-        vlrs = [geotiff_vlr({1024: 1, 3072: system})] if isinstance(system, int) else \
+        system = {3072: system} if isinstance(system, int) else system
+        vlrs = [geotiff_vlr({1024: 1, **system})] if isinstance(system, dict) else \
             [wkt_vlr(system)] if system else []
         write_las(f"tiles/{i}.las", scatter(10 + i, i), vlrs=vlrs)
 
@@ -133,13 +134,16 @@ def test_one_system_written_in_many_ways():
     systems = [None, 32632, utm_wkt("Zone 32", 9),
                utm_wkt("WGS_1984_UTM_Zone_32N", 9, '"D_WGS_1984"'),
                utm_wkt("Bound", 9, extra=",TOWGS84[0,0,0,0,0,0,0]"), EGM96,
-               with_heights("unknown", "unknown"), 'LOCAL_CS["Site",UNIT["metre",1]]', "PROJCS[["]
+               with_heights("unknown", "unknown"), 'LOCAL_CS["Site",UNIT["metre",1]]', "PROJCS[[",
+               {3072: 32632, 3076: 9001, 4096: 5773, 4099: 9001}, {3072: 32632, 4099: 9002}]
     write_in_systems(systems)
     assert info("tiles")["points"] == sum(10 + i for i in range(len(systems)))
 
 
 @pytest.mark.parametrize("systems, names", [
     ([None, 32632, 32633], ["1.las", "UTM zone 32N", "2.las", "UTM zone 33N"]),
+    ([{3072: 32632, 4096: 5773}, {3072: 32632, 4096: 5703}], ["EGM96", "NAVD88"]),
+    ([26945, {3072: 26945, 3076: 9003}], ["0.las", "1.las", "another unit"]),
     ([32632, 25832], ["0.las", "WGS 84", "1.las", "ETRS89"]),
     ([utm_wkt("West", 9), utm_wkt("East", 15)], ["West", "East"]),
     ([32632, EGM96, NAVD88], ["1.las", "EGM96", "2.las", "NAVD88"])])

@@ -83,6 +83,10 @@ def utm_32(longitude, latitude):
     return np.array([500000 + z.imag, z.real])
 
 
+def utm_32_in_feet(longitude, latitude):
+    return utm_32(longitude, latitude) / US_FOOT
+
+
 def geographic(longitude, latitude):
     return np.degrees([longitude, latitude])
 
@@ -93,8 +97,15 @@ SYSTEMS = {
     "GeoTIFF keys": (utm_32, 1, [geotiff_vlr({1024: 1, 3072: 32632})], {}),
     "degrees": (geographic, 1, [wkt_vlr(DEGREES)], {}),
     "latitude first": (geographic, 1, [], {"crs": "EPSG:4326"}),
-    "feet": (lambda *place: utm_32(*place) / US_FOOT, US_FOOT, [],
+    "feet": (utm_32_in_feet, US_FOOT, [],
              {"crs": "+proj=utm +zone=32 +datum=WGS84 +units=us-ft"}),
+    "feet by GeoTIFF keys": (utm_32_in_feet, US_FOOT,
+                             [geotiff_vlr({1024: 1, 3072: 32632, 3076: 9003})], {}),
+    "heights in feet": (utm_32, US_FOOT, [geotiff_vlr({1024: 1, 3072: 32632, 4099: 9003})], {}),
+    "heights of a datum in feet": (utm_32, US_FOOT,
+                                   [geotiff_vlr({3072: 32632, 4096: 5703, 4099: 9003})], {}),
+    "feet, with heights in meters": (
+        utm_32_in_feet, 1, [], {"crs": "+proj=utm +zone=32 +datum=WGS84 +units=us-ft +vunits=m"}),
     "lifted": (utm_32, 1, [], {"crs": "EPSG:32632", "lift": 47.5}),
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import info, load, octofly, refusal
+from harness import info, load, octofly, patch, refusal
 from las_files import read_las, write_las
 from lidar_support import in_order, run_on_damage, scatter, skip_without_laszip
 from octree_files import CORNER, ROOT, SCALE, split, write_copc, write_ept, write_potree
@@ -128,15 +128,56 @@ def test_bad_metadata_is_refused(kind, changes, cause):
     assert cause in refusal("info", "tree")
 
 
+def potree_record(kind, children, *span):
+    return struct.pack("<BBIQQ", kind, children, 1, *span)
+
+
 def test_potree_pages_that_multiply_end_at_once():
-    pages = b""
-    for level in range(1, 40):
-        pages += struct.pack("<BBIQQ", 0, 255, 0, 0, 0)
-        pages += struct.pack("<BBIQQ", 2, 255, 1, 9 * 22 * level, 9 * 22) * 8
-    Path(make("DEFAULT"), "hierarchy.bin").write_bytes(pages + bytes(9 * 22))
-    edit_json("tree/metadata.json", hierarchy={"firstChunkSize": 9 * 22})
-    assert info("tree", "--scan", status=4)["failed"] == 7 * 39
+    pages = b"".join(potree_record(0, 255, 0, 0) + potree_record(2, 255, 198 * level, 198) * 8
+                     for level in range(1, 40))
+    Path(make("DEFAULT"), "hierarchy.bin").write_bytes(pages + bytes(198))
+    edit_json("tree/metadata.json", hierarchy={"firstChunkSize": 198})
+    assert "another node's page" in refusal("info", "tree", "--scan")
+
+
+def test_potree_pages_that_cousins_share_end_at_once():
+    """Both pages of a level lead to both of the next."""
+    pages = b"".join(potree_record(0, 3, 0, 0) + potree_record(2, 3, 132 * level, 66)
+                     + potree_record(2, 3, 132 * level + 66, 66)
+                     for level in range(1, 40) for _ in range(2))
+    Path(make("DEFAULT"), "hierarchy.bin").write_bytes(pages + bytes(132))
+    edit_json("tree/metadata.json", hierarchy={"firstChunkSize": 66})
+    assert info("tree", "--scan", status=4)["failed"] == 2 * 38
     assert "another node's page" in refusal("export", "tree", "-o", "out.las")
+
+
+def test_a_potree_page_that_leads_to_itself():
+    Path(make("DEFAULT"), "hierarchy.bin").write_bytes(
+        potree_record(0, 1, 0, 0) + potree_record(2, 1, 0, 44))
+    edit_json("tree/metadata.json", hierarchy={"firstChunkSize": 44})
+    assert "another node's page" in refusal("export", "tree", "-o", "out.las")
+
+
+def test_an_ept_page_that_leads_back_to_the_root():
+    edit_json(f"{make('binary')}/ept-hierarchy/2-2-1-0.json", **{"0-0-0-0": -1})
+    assert info("tree", "--scan", status=4)["failed"] == 1
+    assert "out of place" in refusal("export", "tree", "-o", "out.las")
+
+
+@pytest.mark.parametrize("fault, status, cause", [
+    ("shared data", 2, "another node's data"), ("shared page", 2, "another node's page"),
+    ("cycle", 4, "another node's page")])
+def test_copc_entries_that_share_bytes(fault, status, cause):
+    data = Path(make("copc")).read_bytes()
+    root_page = struct.unpack_from("<QQ", data, 375 + 54 + 40)
+    entries = list(struct.iter_unpack("<4iQii", data[root_page[0]:sum(root_page)]))
+    assert entries[-1][-1] == -1
+    first_span, last_span = {"shared data": (entries[1][4:], entries[-1][4:]),
+                             "shared page": (entries[-1][4:], entries[-1][4:]),
+                             "cycle": (entries[0][4:], (*root_page, -1))}[fault]
+    patch("tree", root_page[0] + 16, "<Qii", *first_span)
+    patch("tree", sum(root_page) - 16, "<Qii", *last_span)
+    assert cause in octofly("info", "tree", "--scan", status=status).stderr
 
 
 def test_float_positions_that_are_not_finite_are_dropped():

@@ -10,7 +10,7 @@ from harness import info, octofly, patch, refusal
 from las_files import geotiff_vlr, read_las, wkt_vlr, write_las
 from lidar_support import has_laszip, run_on_damage, scatter, skip_without_laszip
 
-KINDS = [(0, 0), (0, 1), (1, 1), (2, 2), (2, 3), (3, 4), (3, 5), (4, 0), (4, 3),
+KINDS = [(0, 0), (0, 1), (1, 1), (2, 2), (2, 3), (3, 4), (3, 5), (4, 0), (4, 3), (5, 7),
          *((4, point_format) for point_format in range(6, 11))]
 GEOGRAPHIC_WKT = 'GEOGCS["WGS 84",DATUM["WGS_1984"],UNIT["degree",0.0174532925199433]]'
 PROJECTED_WKT = f'PROJCS["UTM 32N",{GEOGRAPHIC_WKT},UNIT["metre",1]]'
@@ -23,7 +23,7 @@ def write_rich(path, minor, point_format, count=300):
                      scale=(0.01, 0.001, 0.00025), noise_seed=minor,
                      extra={"width": rng.random(count, "f4"), "id": np.arange(count, dtype="u8")},
                      vlrs=[("maker", 7, b"before"), wkt_vlr(PROJECTED_WKT)],
-                     evlrs=[("maker", 8, b"after" * 9)] if minor == 4 else ())
+                     evlrs=[("maker", 8, b"after" * 9)] if minor >= 4 else ())
 
 
 @pytest.mark.parametrize("minor, point_format", KINDS)

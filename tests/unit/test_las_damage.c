@@ -24,7 +24,7 @@ static void write_noise(const char *path, int format)
     g_auto(ofly_las_frame) frame;
     ofly_las_frame_init(&frame);
     ofly_las_frame_upgrade(&frame);
-    ofly_las_add_crs(&frame, "EPSG:32632", false);
+    ofly_las_state_crs(&frame, "EPSG:32632", false);
     frame.header.format = format;
     frame.header.record_size = ofly_las_formats[format].size + 2;
     for (int a = 0; a < 3; a++) frame.header.scale[a] = 0.01;

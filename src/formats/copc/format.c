@@ -10,7 +10,7 @@
 #include "formats/las/las.h"
 #include "formats/las/laz.h"
 
-enum { FIRST_VLR_USER = sizeof(ofly_las_header) + 2, INFO_ID = 1 };
+enum { FIRST_VLR_USER = OFLY_LAS_HEADER_1_4 + 2, INFO_ID = 1 };
 
 typedef struct {
     ofly_index index;

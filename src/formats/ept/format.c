@@ -97,10 +97,14 @@ static bool read_node(ofly_index *index, const ofly_entry *node, const ofly_colu
     if (!bytes || !ofly_index_make_room(index, node, bytes, records, error)) return false;
     size_t size = data->transfer_bytes = g_bytes_get_size(bytes);
     const void *stored = g_bytes_get_data(bytes, NULL);
-    if (type == ZSTANDARD)
+    if (type == ZSTANDARD) {
         size = ZSTD_decompress(records->data, records->len, stored, size);
-    else if (size == records->len)
+        if (ZSTD_isError(size))
+            return ofly_fail(error, "%s: corrupt, or more points than in the hierarchy: %s", path,
+                             ZSTD_getErrorName(size));
+    } else if (size == records->len) {
         memcpy(records->data, stored, size);
+    }
     return size == records->len || fail_count(path, node, error);
 }
 
@@ -114,12 +118,22 @@ static bool add_dimension(ofly_index *index, const cJSON *dimension, GError **er
         !ofly_json_get_number(dimension, "scale", &scale, error) ||
         !ofly_json_get_number(dimension, "offset", &offset, error))
         return false;
+    bool is_number = false;
     for (ofly_type type = 0; name && type < OFLY_TYPE_COUNT; type++) {
         const char *its_kind = type >= OFLY_F32 ? "float" : type % 2 ? "signed" : "unsigned";
-        if (g_str_has_prefix(kind, its_kind) && size == ofly_type_size(type)) /* Or "floating". */
+        if (!g_str_has_prefix(kind, its_kind)) continue; /* Or "floating". */
+        is_number = true;
+        if (size == ofly_type_size(type))
             return ofly_metadata_add_field(index, name, type, scale, offset, error);
     }
-    return ofly_fail(error, "\"%s\" in the schema has no known type and size", name ? name : "");
+    if (!name || is_number || !(size >= 1 && size <= OFLY_MAX_FIELDS) || size != floor(size))
+        return ofly_fail(error, "\"%s\" in the schema has no known type and size",
+                         name ? name : "");
+    for (int i = 0; i < (int)size; i++) { /* An application's own type is kept as bytes. */
+        g_autofree char *numbered = g_strdup_printf("%s_%d", name, i);
+        if (!ofly_metadata_add_field(index, numbered, OFLY_U8, 1, 0, error)) return false;
+    }
+    return true;
 }
 
 static bool get_box(const cJSON *json, const char *key, ofly_box *box, GError **error)
@@ -135,8 +149,10 @@ static char *get_crs(const cJSON *srs)
     const char *wkt = cJSON_GetStringValue(cJSON_GetObjectItem(srs, "wkt"));
     const char *authority = cJSON_GetStringValue(cJSON_GetObjectItem(srs, "authority"));
     const char *code = cJSON_GetStringValue(cJSON_GetObjectItem(srs, "horizontal"));
+    const char *vertical = cJSON_GetStringValue(cJSON_GetObjectItem(srs, "vertical"));
     if (wkt && *wkt) return g_strdup(wkt);
-    return authority && code ? g_strdup_printf("%s:%s", authority, code) : NULL;
+    if (!authority || !code) return NULL;
+    return g_strconcat(authority, ":", code, vertical && *vertical ? "+" : NULL, vertical, NULL);
 }
 
 static bool parse_metadata(ept *self, const cJSON *json, GError **error)

@@ -1,6 +1,7 @@
 #include "formats/inplace/index.h"
 
 #include "base/expansion.h"
+#include "formats/rows/fields.h"
 
 ofly_index_cell ofly_index_cell_child(ofly_index_cell cell, int octant)
 {
@@ -77,6 +78,32 @@ static bool claim_page(ofly_index *index, const ofly_entry *page, GError **error
            fail_at(index, page->cell, "points to another node's page", error);
 }
 
+/* Potree keeps pages and points in different files. */
+static int compare_spans(const void *left, const void *right)
+{
+    const ofly_entry *a = left, *b = right;
+    if (a->is_page != b->is_page) return a->is_page - b->is_page;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Else a small file could have the same bytes read any number of times. */
+static bool check_spans(const ofly_index *index, GArray *entries, GError **error)
+{
+    g_array_sort(entries, compare_spans);
+    const ofly_entry *last = NULL;
+    for (unsigned i = 0; i < entries->len; i++) {
+        const ofly_entry *entry = &g_array_index(entries, ofly_entry, i);
+        if (!entry->size || !(entry->is_page || entry->points)) continue;
+        if (last && last->is_page == entry->is_page && entry->offset - last->offset < last->size)
+            return fail_at(index, entry->cell,
+                           entry->is_page ? "points to another node's page"
+                                          : "points to another node's data",
+                           error);
+        last = entry;
+    }
+    return true;
+}
+
 static bool sort_and_check(const ofly_index *index, ofly_index_cell top, GArray *entries,
                            GError **error)
 {
@@ -107,24 +134,17 @@ GArray *ofly_index_read_page(ofly_index *index, const ofly_entry *page, uint64_t
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(ofly_entry));
     bool ok = claim_page(index, page, error) &&
               index->read_page(index, page, entries, transfer_bytes, error) &&
+              check_spans(index, entries, error) &&
               sort_and_check(index, page->cell, entries, error);
     return ok ? g_steal_pointer(&entries) : NULL;
 }
 
-static void drop_unplaced(const ofly_layout *layout, GByteArray *records)
+bool ofly_index_may_have_gaps(const ofly_index *index)
 {
-    for (int a = 0; a < 3; a++) {
-        const ofly_field *axis = ofly_layout_find(layout, OFLY_ROLE_X + a);
-        if (axis->type < OFLY_F32) continue;
-        size_t size = layout->record_size, kept = 0;
-        for (size_t at = 0; at < records->len; at += size) {
-            double value;
-            ofly_field_decode(axis, records->data + at, size, 1, &value);
-            memmove(records->data + kept, records->data + at, size);
-            if (isfinite(value)) kept += size;
-        }
-        g_byte_array_set_size(records, kept);
-    }
+    bool floating = false;
+    for (int a = 0; a < 3; a++)
+        floating |= ofly_layout_find(&index->layout, OFLY_ROLE_X + a)->type >= OFLY_F32;
+    return floating;
 }
 
 bool ofly_index_read_node(ofly_index *index, const ofly_entry *node, const ofly_columns *only,
@@ -136,8 +156,8 @@ bool ofly_index_read_node(ofly_index *index, const ofly_entry *node, const ofly_
         g_autofree char *name = ofly_index_cell_name(node->cell);
         return ofly_fail(error, "%s (node %s)", cause->message, name);
     }
-    if (!data->own_layout.fields) drop_unplaced(&index->layout, data->records);
-    return true;
+    return data->own_layout.fields || !ofly_index_may_have_gaps(index) ||
+           ofly_drop_gaps(&index->layout, OFLY_GAPS_ANY_NOT_FINITE, 0, data->records, error);
 }
 
 bool ofly_index_make_room(const ofly_index *index, const ofly_entry *node, GBytes *stored,

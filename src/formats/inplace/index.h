@@ -73,7 +73,9 @@ bool ofly_index_check(const ofly_index *index, GError **error);
 GArray *ofly_index_read_page(ofly_index *index, const ofly_entry *page, uint64_t *transfer_bytes,
                              GError **error);
 
-/* Also drops points whose position is not finite. */
+/* Whether a position can be other than finite. Reading a node drops such points. */
+bool ofly_index_may_have_gaps(const ofly_index *index);
+
 bool ofly_index_read_node(ofly_index *index, const ofly_entry *node, const ofly_columns *only,
                           ofly_node_data *data, GError **error);
 

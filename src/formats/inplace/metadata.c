@@ -2,7 +2,8 @@
 
 #include <xxhash.h>
 
-#include "formats/las/crs.h"
+#include "geo/crs.h"
+#include "io/input.h"
 
 enum { MAX_METADATA_BYTES = 16 << 20 };
 
@@ -48,16 +49,15 @@ bool ofly_metadata_finish(ofly_index *index, const cJSON *json, GError **error)
 bool ofly_metadata_add_field(ofly_index *index, const char *name, ofly_type type, double scale,
                              double offset, GError **error)
 {
-    static const char *const roles[OFLY_ROLE_OTHER] = {
-        "x", "y", "z", "red", "green", "blue", "intensity", "classification"};
     ofly_layout *layout = &index->layout;
-    if (layout->field_count == OFLY_MAX_FIELDS)
+    if (layout->field_count >= OFLY_MAX_FIELDS)
         return ofly_fail(error, "a point may have at most %d attributes", OFLY_MAX_FIELDS);
     ofly_field field = {.type = type, .at = layout->record_size, .scale = scale, .offset = offset};
-    while (field.role < OFLY_ROLE_OTHER && (g_ascii_strcasecmp(name, roles[field.role]) != 0 ||
-                                            ofly_layout_find(layout, field.role)))
+    while (field.role < OFLY_ROLE_OTHER &&
+           (g_ascii_strcasecmp(name, ofly_role_name(field.role)) != 0 ||
+            ofly_layout_find(layout, field.role)))
         field.role++;
-    g_strlcpy(field.name, field.role < OFLY_ROLE_OTHER ? roles[field.role] : name,
+    g_strlcpy(field.name, field.role < OFLY_ROLE_OTHER ? ofly_role_name(field.role) : name,
               sizeof field.name);
     ofly_layout_add_unique(layout, field, sizeof field.name - 1);
     return true;

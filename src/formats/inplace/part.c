@@ -35,15 +35,13 @@ bool ofly_index_add_part(ofly_index *index, ofly_cloud *cloud, GError **error)
                       .name = g_strdup(index->name),
                       .layout = ofly_layout_copy(&index->layout),
                       .blocks = nodes->len,
-                      .points_exact = true,
+                      .points_exact = !ofly_index_may_have_gaps(index),
                       .claimed = index->claimed,
                       .stamp = index->stamp,
                       .crs = g_strdup(index->crs),
                       .geographic = index->geographic};
     for (unsigned i = 0; i < nodes->len; i++)
         part.points += g_array_index(nodes, ofly_entry, i).points;
-    for (int a = 0; a < 3; a++) /* A float may be NaN, and its point dropped. */
-        part.points_exact &= ofly_layout_find(&part.layout, OFLY_ROLE_X + a)->type < OFLY_F32;
     g_ptr_array_add(cloud->parts, g_memdup2(&(index_part){part, index, nodes}, sizeof(index_part)));
     return true;
 }

@@ -97,14 +97,16 @@ typedef struct __attribute__((packed)) {
     uint8_t type; /* 0: `options` untyped bytes. Else 1 + an ofly_type + 10 per further element. */
     uint8_t options;
     char name[OFLY_LAS_NAME_LENGTH];
-    uint8_t unused[76];
+    uint8_t unused[4];
+    uint64_t no_data[3], min[3], max[3];
     double scale[3], offset[3];
     char description[32];
 } extra_bytes;
 
 G_STATIC_ASSERT(sizeof(extra_bytes) == 192);
 
-enum { EXTRA_BYTES_ID = 4, HAS_SCALE = 8, HAS_OFFSET = 16 };
+enum { EXTRA_BYTES_ID = 4 };
+enum { HAS_NO_DATA = 1, HAS_MIN = 2, HAS_MAX = 4, HAS_SCALE = 8, HAS_OFFSET = 16 };
 
 static bool add_described(ofly_layout *layout, const extra_bytes *extra, uint32_t record_size)
 {
@@ -126,14 +128,32 @@ static bool add_described(ofly_layout *layout, const extra_bytes *extra, uint32_
     return true;
 }
 
-/* Descriptions may be spread over several VLRs, and may name more bytes than the records have. */
+/* Descriptions may be spread over several VLRs. One that names more bytes than there are is void.
+ */
 static void add_described_extras(const ofly_las_frame *frame, ofly_layout *layout)
 {
-    for (ofly_las_vlr vlr = {0}; ofly_las_next_vlr(frame, "LASF_Spec", EXTRA_BYTES_ID, &vlr);)
-        for (size_t i = 0; i < vlr.size / sizeof(extra_bytes); i++)
-            if (!add_described(layout, (const extra_bytes *)vlr.data + i,
-                               frame->header.record_size))
-                return;
+    for (ofly_las_vlr vlr = {0}; ofly_las_next_vlr(frame, "LASF_Spec", EXTRA_BYTES_ID, &vlr);) {
+        uint32_t fields_before = layout->field_count, size_before = layout->record_size;
+        for (size_t i = 0; i < vlr.size / sizeof(extra_bytes); i++) {
+            if (add_described(layout, (const extra_bytes *)vlr.data + i, frame->header.record_size))
+                continue;
+            layout->field_count = fields_before;
+            layout->record_size = size_before;
+            return;
+        }
+    }
+}
+
+/* In LAS 1.0 the class has all of its byte. */
+static void remove_class_flags(ofly_layout *layout)
+{
+    uint32_t kept = 0, at = ofly_layout_find(layout, OFLY_ROLE_CLASS)->at;
+    for (uint32_t f = 0; f < layout->field_count; f++) {
+        ofly_field field = layout->fields[f];
+        if (field.role == OFLY_ROLE_CLASS) field.bits = 0;
+        if (field.role == OFLY_ROLE_CLASS || field.at != at) layout->fields[kept++] = field;
+    }
+    layout->field_count = kept;
 }
 
 bool ofly_las_layout(const ofly_las_frame *frame, ofly_layout *layout, GError **error)
@@ -142,6 +162,7 @@ bool ofly_las_layout(const ofly_las_frame *frame, ofly_layout *layout, GError **
     int format = header->format & ~OFLY_LAS_COMPRESSED;
     if (format >= OFLY_LAS_FORMATS) return ofly_fail(error, "unknown point format %d", format);
     *layout = ofly_las_standard_layout(format);
+    if (header->minor == 0) remove_class_flags(layout);
     uint32_t standard_size = layout->record_size;
     if (header->record_size < standard_size)
         return ofly_fail(error, "point format %d needs %u bytes, and the header gives it %d",
@@ -161,6 +182,32 @@ bool ofly_las_layout(const ofly_las_frame *frame, ofly_layout *layout, GError **
     return ofly_layout_check(layout, error);
 }
 
+/* Keeps what the frame says of the same attribute, stored in the same way. */
+static void inherit_notes(extra_bytes *extra, const ofly_las_frame *frame)
+{
+    for (ofly_las_vlr vlr = {0}; ofly_las_next_vlr(frame, "LASF_Spec", EXTRA_BYTES_ID, &vlr);) {
+        const extra_bytes *old = (const extra_bytes *)vlr.data;
+        for (size_t left = vlr.size / sizeof *old; left; left--, old++) {
+            if (old->type != extra->type || strncmp(old->name, extra->name, sizeof old->name) != 0)
+                continue;
+            memcpy(extra->description, old->description, sizeof old->description);
+            extra->options |= old->options & HAS_NO_DATA;
+            extra->no_data[0] = old->options & HAS_NO_DATA ? old->no_data[0] : 0;
+        }
+    }
+}
+
+void ofly_las_forget_extra_ranges(ofly_las_frame *frame)
+{
+    for (ofly_las_vlr vlr = {0}; ofly_las_next_vlr(frame, "LASF_Spec", EXTRA_BYTES_ID, &vlr);) {
+        extra_bytes *extra = (extra_bytes *)vlr.data;
+        for (size_t left = vlr.size / sizeof *extra; left; left--, extra++) {
+            if (extra->type) extra->options &= ~(HAS_MIN | HAS_MAX);
+            for (int i = 0; i < 3; i++) extra->min[i] = extra->max[i] = 0;
+        }
+    }
+}
+
 void ofly_las_describe_extras(ofly_las_frame *frame, const ofly_layout *layout)
 {
     g_autofree extra_bytes *extras = g_new0(extra_bytes, layout->field_count);
@@ -171,8 +218,9 @@ void ofly_las_describe_extras(ofly_las_frame *frame, const ofly_layout *layout)
         extra_bytes *extra = &extras[count++];
         extra->type = field->type + 1;
         memcpy(extra->name, field->name, strnlen(field->name, sizeof extra->name));
+        inherit_notes(extra, frame);
         if (field->scale == 1 && field->offset == 0) continue;
-        extra->options = HAS_SCALE | HAS_OFFSET;
+        extra->options |= HAS_SCALE | HAS_OFFSET;
         extra->scale[0] = field->scale;
         extra->offset[0] = field->offset;
     }

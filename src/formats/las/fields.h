@@ -21,4 +21,7 @@ bool ofly_las_layout(const ofly_las_frame *frame, ofly_layout *layout, GError **
 /* Replaces the frame's description of extra bytes with the fields that follow the standard ones. */
 void ofly_las_describe_extras(ofly_las_frame *frame, const ofly_layout *layout);
 
+/* Removes the least and greatest values from that description, for other points than its own. */
+void ofly_las_forget_extra_ranges(ofly_las_frame *frame);
+
 enum { OFLY_LAS_NAME_LENGTH = 32 };

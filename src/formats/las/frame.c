@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 #include "octofly/version.h"
 
-G_STATIC_ASSERT(sizeof(ofly_las_header) == 375);
+G_STATIC_ASSERT(sizeof(ofly_las_header) == 393 && OFLY_LAS_HEADER_1_4 == 375);
 
 enum {
     VLR_USER = 2,
@@ -14,13 +14,16 @@ enum {
     EVLR_HEADER = 60,
     LEGACY_HEADER = offsetof(ofly_las_header, waveform_offset),
     MAX_FRAME_BYTES = 1 << 30,
+    OLD_COMPRESSED = 0x40,
+    VLR_SIGNATURE_1_0 = 0xaabb,
 };
 
 /* Some writers claim a version whose fields their header has no room for. */
 static size_t known_size(const ofly_las_header *header)
 {
     size_t with_waveform = offsetof(ofly_las_header, evlr_offset);
-    if (header->minor >= 4 && header->size >= sizeof *header) return sizeof *header;
+    if (header->minor >= 5 && header->size >= sizeof *header) return sizeof *header;
+    if (header->minor >= 4 && header->size >= OFLY_LAS_HEADER_1_4) return OFLY_LAS_HEADER_1_4;
     return header->minor >= 3 && header->size >= with_waveform ? with_waveform : LEGACY_HEADER;
 }
 
@@ -38,6 +41,8 @@ static bool parse_header(ofly_las_frame *frame, const uint8_t *bytes, size_t siz
     if (header->size < LEGACY_HEADER || header->data_offset < header->size)
         return ofly_fail(error, "corrupt header: it has %d bytes and the points start at byte %u",
                          header->size, header->data_offset);
+    if (header->format & OLD_COMPRESSED)
+        header->format = (header->format & ~OLD_COMPRESSED) | OFLY_LAS_COMPRESSED;
     /* Where the two counts differ, LAS 1.4 has the older win. Past 32 bits it cannot be right. */
     bool use_legacy = header->legacy_points && header->points <= UINT32_MAX;
     frame->points = use_legacy ? header->legacy_points : header->points;
@@ -189,16 +194,22 @@ static uint8_t *open_gap(GByteArray *bytes, size_t at, size_t size)
 void ofly_las_frame_upgrade(ofly_las_frame *frame)
 {
     ofly_las_header *header = &frame->header;
-    size_t known = known_size(header), growth = sizeof *header - known;
-    open_gap(frame->head, known, growth);
-    header->size += growth;
-    header->minor = MAX(header->minor, 4);
+    size_t known = known_size(header);
+    if (known >= OFLY_LAS_HEADER_1_4) return;
+    open_gap(frame->head, known, OFLY_LAS_HEADER_1_4 - known);
+    header->size += OFLY_LAS_HEADER_1_4 - known;
+    header->minor = 4;
+    /* From 1.4 on, waveforms in the file count among the extended records. */
+    header->evlr_offset = header->waveform_offset;
+    header->evlr_count = header->waveform_offset >= frame->tail_offset;
+    if (!count_vlrs(frame, NULL) || !header->evlr_count)
+        header->evlr_offset = header->evlr_count = 0;
 }
 
 void ofly_las_frame_set_points(ofly_las_frame *frame, uint64_t points)
 {
     ofly_las_header *header = &frame->header;
-    bool modern = known_size(header) == sizeof *header;
+    bool modern = known_size(header) >= OFLY_LAS_HEADER_1_4;
     header->legacy_points =
         modern && (ofly_las_is_wide(header) || points > UINT32_MAX) ? 0 : points;
     header->points = frame->points = points;
@@ -232,6 +243,7 @@ void ofly_las_add_vlr(ofly_las_frame *frame, const char *user, int id, const voi
     ofly_las_vlr last = {.end = frame->header.size};
     while (last.index < frame->header.vlr_count && step(frame, &last)) continue;
     uint8_t *lead = open_gap(frame->head, last.end, VLR_HEADER + size);
+    if (frame->header.minor == 0) memcpy(lead, &(uint16_t){VLR_SIGNATURE_1_0}, sizeof(uint16_t));
     g_strlcpy((char *)lead + VLR_USER, user, VLR_USER_SIZE);
     memcpy(lead + VLR_ID, &(uint16_t){id}, sizeof(uint16_t));
     memcpy(lead + VLR_LENGTH, &size, sizeof size);

@@ -1,5 +1,5 @@
 /* All of a LAS file but its points: the header and variable-length records (VLRs) before them, and
- * the extended records after. See the ASPRS LAS Specification 1.4, revision 15. */
+ * the extended records after. See the ASPRS LAS Specification, 1.0 to 1.5. */
 #pragma once
 
 #include "formats/layout.h"
@@ -23,14 +23,18 @@ typedef struct __attribute__((packed)) {
         double max, min;
     } bounds[3];
     uint64_t waveform_offset; /* Since 1.3. */
-    uint64_t evlr_offset;     /* Since 1.4, as is the rest. */
+    uint64_t evlr_offset;     /* Since 1.4. */
     uint32_t evlr_count;
     uint64_t points, by_return[15];
+    double max_time, min_time; /* Since 1.5. */
+    uint16_t time_offset;
 } ofly_las_header;
 
 enum {
+    OFLY_LAS_HEADER_1_4 = offsetof(ofly_las_header, max_time),
     OFLY_LAS_COMPRESSED = 0x80,    /* In `format`. */
     OFLY_LAS_WKT = 0x10,           /* In `encoding`. */
+    OFLY_LAS_OFFSET_TIME = 0x40,   /* In `encoding`. */
     OFLY_LAS_FIRST_WIDE_FORMAT = 6 /* From here on, returns and classes have more bits. */
 };
 

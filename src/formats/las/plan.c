@@ -208,26 +208,59 @@ static bool plan_conversion(ofly_las_plan *plan, planner *job, GError **error)
     /* PDAL names extra bytes only in LAS 1.4. */
     if (format > 3 || layout.field_count > job->standard_count)
         ofly_las_frame_upgrade(&plan->frame);
-    if (ofly_las_is_wide(header)) ofly_las_prefer_wkt(&plan->frame);
     ofly_las_describe_extras(&plan->frame, &layout);
     return ofly_layout_check(&layout, error) || ofly_fail_in(error, job->cloud->name);
 }
 
-/* The VLRs come from the first LAS part, or the first that has a reference system. */
-static bool choose_frame(ofly_las_frame *frame, const ofly_cloud *cloud, GError **error)
+/* The first part that has a reference system, or else the first; of LAS parts only, if `las`. */
+static const ofly_part *leading_part(const ofly_cloud *cloud, bool las)
 {
-    const ofly_part *las = NULL, *located = NULL;
+    const ofly_part *leader = NULL;
     for (unsigned p = 0; p < cloud->parts->len; p++) {
         const ofly_part *part = ofly_cloud_part(cloud, p);
-        if (part->las_head && (!las || (part->crs && !las->crs))) las = part;
-        if (part->crs && !located) located = part;
+        if ((part->las_head || !las) && (!leader || (part->crs && !leader->crs))) leader = part;
     }
-    if (!las)
-        ofly_las_frame_init(frame);
-    else if (!ofly_las_frame_parse(frame, las->las_head, las->las_tail, error))
-        return ofly_fail_in(error, las->name);
-    if (located && !(las && las->crs)) ofly_las_add_crs(frame, located->crs, located->geographic);
+    return leader;
+}
+
+/* In millions of seconds. Without an offset of its own, that of adjusted standard time. */
+static int time_offset(const ofly_las_header *header)
+{
+    return header->encoding & OFLY_LAS_OFFSET_TIME ? header->time_offset : 1000;
+}
+
+/* Removes from the leader's frame what is not true of all parts. */
+static bool merge_frames(ofly_las_frame *frame, const ofly_part *leader, const ofly_cloud *cloud,
+                         GError **error)
+{
+    ofly_las_header *header = &frame->header;
+    for (unsigned p = 0; p < cloud->parts->len; p++) {
+        const ofly_part *part = ofly_cloud_part(cloud, p);
+        g_auto(ofly_las_frame) other = {0};
+        if (part->las_head && !ofly_las_frame_parse(&other, part->las_head, part->las_tail, error))
+            return ofly_fail_in(error, part->name);
+        if (other.header.source_id != header->source_id) header->source_id = 0;
+        if (other.points && time_offset(&other.header) != time_offset(header))
+            return ofly_fail(error,
+                             "%s: its GPS times have another offset than those of %s, and one LAS "
+                             "file cannot hold both",
+                             part->name, leader->name);
+    }
+    strncpy(header->system, "MERGE", sizeof header->system);
+    ofly_las_forget_extra_ranges(frame);
     return true;
+}
+
+static bool choose_frame(ofly_las_frame *frame, const ofly_cloud *cloud, GError **error)
+{
+    const ofly_part *leader = leading_part(cloud, true);
+    if (!leader) {
+        ofly_las_frame_init(frame);
+        return true;
+    }
+    if (!ofly_las_frame_parse(frame, leader->las_head, leader->las_tail, error))
+        return ofly_fail_in(error, leader->name);
+    return cloud->parts->len == 1 || merge_frames(frame, leader, cloud, error);
 }
 
 static bool frame_suits_all(const ofly_las_frame *frame, const ofly_cloud *cloud)
@@ -276,6 +309,14 @@ static bool make_plan(ofly_las_plan *plan, planner *job, bool may_guess, ofly_wo
     return measure(job, plan, false, workers, error) && plan_conversion(plan, job, error);
 }
 
+/* A lone LAS file stays as it is, unless it is a tile whose system only its index states. */
+static void state_crs(ofly_las_plan *plan, const ofly_part *located)
+{
+    g_autofree char *own = ofly_las_crs(&plan->frame, &(bool){false});
+    if (!plan->same_file || (located->crs && !own))
+        ofly_las_state_crs(&plan->frame, located->crs, located->geographic);
+}
+
 bool ofly_las_plan_init(ofly_las_plan *plan, const ofly_cloud *cloud, bool may_guess,
                         ofly_workers *workers, GError **error)
 {
@@ -283,6 +324,7 @@ bool ofly_las_plan_init(ofly_las_plan *plan, const ofly_cloud *cloud, bool may_g
     planner job = {.cloud = cloud};
     bool ok = make_plan(plan, &job, may_guess, workers, error);
     g_clear_pointer(&job.ranges, g_ptr_array_unref);
+    if (ok) state_crs(plan, leading_part(cloud, false));
     if (ok && plan->points > UINT32_MAX) ofly_las_frame_upgrade(&plan->frame);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "base/cursor.h"
 #include "formats/las/compressor.h"
+#include "formats/las/fields.h"
 #include "formats/las/las.h"
 #include "formats/las/plan.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     size_t size;
     int32_t min[3], max[3];
     uint64_t by_return[16];
+    double min_time, max_time;
 } lane;
 
 typedef struct {
@@ -38,6 +40,17 @@ static void tally(lane *totals, const ofly_las_header *header, size_t count)
     *totals = sum;
 }
 
+static void tally_times(lane *totals, const ofly_las_header *header, size_t count)
+{
+    size_t at = ofly_las_formats[header->format & ~OFLY_LAS_COMPRESSED].time;
+    for (size_t i = 0; at && i < count; i++) {
+        double time = ofly_load_f64(totals->data + i * header->record_size + at);
+        if (time == 0) continue;
+        totals->min_time = MIN(time, totals->min_time);
+        totals->max_time = MAX(time, totals->max_time);
+    }
+}
+
 static bool encode_block(void *context, const ofly_block *block, GError **error)
 {
     writer *out = context;
@@ -55,6 +68,7 @@ static bool encode_block(void *context, const ofly_block *block, GError **error)
         }
     }
     tally(mine, header, block->count);
+    if (header->minor >= 5) tally_times(mine, header, block->count);
     return !out->compressor || ofly_compressor_work(out->compressor, error);
 }
 
@@ -72,6 +86,7 @@ static bool append_block(void *context, const ofly_block *block, GError **error)
 /* Bounds that are right to within a step stay, so that a sound file comes back byte for byte. */
 static void set_bounds(ofly_las_header *header, const writer *out)
 {
+    if (!out->points && !out->plan.same_file) memset(header->bounds, 0, sizeof header->bounds);
     for (int a = 0; a < 3 && out->points; a++) {
         int32_t min = INT32_MAX, max = INT32_MIN;
         for (int i = 0; i < out->lane_count; i++) {
@@ -99,6 +114,17 @@ static void set_counts(ofly_las_frame *frame, const writer *out)
     }
 }
 
+static void set_times(ofly_las_header *header, const writer *out)
+{
+    double min = INFINITY, max = -INFINITY;
+    for (int i = 0; i < out->lane_count; i++) {
+        min = MIN(min, out->lanes[i].min_time);
+        max = MAX(max, out->lanes[i].max_time);
+    }
+    header->min_time = min <= max ? min : 0;
+    header->max_time = min <= max ? max : 0;
+}
+
 static bool write_points(writer *out, const ofly_cloud *cloud, ofly_workers *workers,
                          GError **error)
 {
@@ -118,6 +144,7 @@ static bool write_frame(writer *out, GError **error)
     ofly_las_frame *frame = &out->plan.frame;
     set_bounds(&frame->header, out);
     if (!out->plan.same_file || out->points != frame->points) set_counts(frame, out);
+    if (!out->plan.same_file) set_times(&frame->header, out);
     ofly_las_frame_seal(frame, out->point_bytes);
     return ofly_outfile_write_at(out->file, 0, frame->head->data, frame->head->len, error) &&
            ofly_outfile_write_at(out->file, frame->tail_offset, frame->tail->data, frame->tail->len,
@@ -139,7 +166,9 @@ static bool attempt(const ofly_cloud *cloud, const char *path, bool *guess, ofly
     for (int i = 0; i < out.lane_count; i++)
         lanes[i] = (lane){.converted = g_byte_array_new(),
                           .min = {INT32_MAX, INT32_MAX, INT32_MAX},
-                          .max = {INT32_MIN, INT32_MIN, INT32_MIN}};
+                          .max = {INT32_MIN, INT32_MIN, INT32_MIN},
+                          .min_time = INFINITY,
+                          .max_time = -INFINITY};
     bool ok = file && ofly_las_plan_init(&out.plan, cloud, *guess, workers, error) &&
               write_points(&out, cloud, workers, error) && write_frame(&out, error) &&
               ofly_outfile_commit(file, error);

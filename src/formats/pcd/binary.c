@@ -70,7 +70,7 @@ static bool read_block(ofly_part *part, uint64_t block, GByteArray *records, GEr
     bool ok = pcd->packed_size ? gather(pcd, input, first, records, error)
                                : ofly_input_read(input, pcd->offset + first * size, records->data,
                                                  records->len, error);
-    return ok && ofly_drop_gaps(part, OFLY_GAPS_ANY_NOT_FINITE, first, records, error);
+    return ok && ofly_drop_gaps(&part->layout, OFLY_GAPS_ANY_NOT_FINITE, first, records, error);
 }
 
 static void free_part(ofly_part *part)

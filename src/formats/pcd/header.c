@@ -34,6 +34,7 @@ static bool get_type(const entries *found, unsigned index, ofly_type *type, GErr
     uint64_t size = 4;
     if (!get_number(found, SIZE, index, 8, &size, error)) return false;
     const char *letter = found->of[TYPE] ? found->of[TYPE][index] : "F";
+    if (size == 1 && g_ascii_toupper(*letter) == 'B') letter = "U"; /* A bool. */
     for (*type = 0; *type < OFLY_TYPE_COUNT; ++*type)
         if (ofly_type_size(*type) == size && g_ascii_toupper(*letter) == "UIUIUIUIFF"[*type])
             return true;

@@ -137,8 +137,9 @@ static bool read_block(ofly_part *part, uint64_t block, GByteArray *records, GEr
     if (!input || !ofly_input_read(input, *start, records->data, records->len, error)) return false;
     if (ply->properties->len > part->layout.field_count) remove_lists(ply, records);
     if (ply->big_endian) swap_bytes(&part->layout, records);
-    return ofly_drop_gaps(part, OFLY_GAPS_ALL_NAN, block * ofly_block_points(&part->layout),
-                          records, error);
+    return ofly_drop_gaps(&part->layout, OFLY_GAPS_ALL_NAN,
+                          block * ofly_block_points(&part->layout), records, error) ||
+           ofly_fail_in(error, part->name);
 }
 
 static void free_part(ofly_part *part)
@@ -149,10 +150,11 @@ static void free_part(ofly_part *part)
     g_free(ply);
 }
 
-bool ofly_ply_add_binary(ofly_input *input, const ply_header *header, const ofly_role *roles,
-                         uint64_t offset, ofly_cloud *cloud, GError **error)
+bool ofly_ply_add_binary(ofly_input *input, const ply_header *header, ofly_cloud *cloud,
+                         GError **error)
 {
-    const ply_element *elements = &g_array_index(header->elements, ply_element, 0);
+    const ofly_role *roles = header->roles;
+    const ply_element *elements = ply_element_at(header, 0);
     const ply_element *vertices = &elements[header->vertices];
     ply_part *ply = g_new(ply_part, 1);
     *ply = (ply_part){{.read = read_block, .free = free_part, .geographic = header->geographic},
@@ -170,7 +172,7 @@ bool ofly_ply_add_binary(ofly_input *input, const ply_header *header, const ofly
     if (!ofly_layout_check(&part->layout, error)) return ofly_fail_in(error, part->name);
 
     g_autofree uint8_t *window = g_malloc(WINDOW_BYTES);
-    walker walk = {input, ply->big_endian, offset, window, 0, 0};
+    walker walk = {input, ply->big_endian, header->body, window, 0, 0};
     for (const ply_element *element = elements; element < vertices; element++)
         if (!step_over(&walk, element, element->count, NULL, error)) return false;
     if (!step_over(&walk, vertices, ofly_block_points(&part->layout), ply->starts, error))

@@ -96,12 +96,9 @@ static bool parse_line(ply_header *header, char **words, GError **error)
            ofly_fail(error, "unknown keyword \"%.40s\"", words[0]);
 }
 
-bool ofly_ply_parse_header(const GString *head, ply_header *header, GError **error)
+static bool parse_lines(ply_header *header, GError **error)
 {
-    *header =
-        (ply_header){PLY_UNKNOWN, g_array_new(FALSE, FALSE, sizeof(ply_element)), .vertices = -1};
-    g_array_set_clear_func(header->elements, clear_element);
-    for (unsigned number = 1; ofly_next_line(head, &header->last_line); number++) {
+    for (unsigned number = 1; ofly_next_line(header->text, &header->last_line); number++) {
         g_auto(GStrv) words = ofly_line_words(header->last_line);
         if (is(words[0], "end_header")) {
             if (header->encoding == PLY_UNKNOWN)
@@ -116,7 +113,34 @@ bool ofly_ply_parse_header(const GString *head, ply_header *header, GError **err
                      OFLY_HEAD_BYTES >> 10);
 }
 
+static void find_roles(ply_header *header)
+{
+    const ply_element *vertices = ply_element_at(header, header->vertices);
+    unsigned count = vertices->properties->len;
+    g_autofree const char **names = g_new(const char *, count);
+    for (unsigned p = 0; p < count; p++)
+        names[p] = ply_property_at(vertices, p)->is_list ? "" : ply_property_at(vertices, p)->name;
+    header->roles = g_new(ofly_role, count);
+    header->geographic |= ofly_roles_from_names(names, count, header->roles);
+}
+
+bool ofly_ply_read_header(ofly_input *input, ply_header *header, GError **error)
+{
+    *header =
+        (ply_header){PLY_UNKNOWN, g_array_new(FALSE, FALSE, sizeof(ply_element)), .vertices = -1};
+    g_array_set_clear_func(header->elements, clear_element);
+    if (!(header->text = ofly_read_head(input, &header->text_encoding, error))) return false;
+    if (!parse_lines(header, error)) return ofly_fail_in(error, ofly_input_name(input));
+    if (header->text_encoding.utf16 && header->encoding != PLY_ASCII)
+        return ofly_fail(error, "%s: binary data was saved as UTF-16 text", ofly_input_name(input));
+    header->body = header->text_encoding.mark + (header->last_line.end + 1 - header->text->str);
+    find_roles(header);
+    return true;
+}
+
 void ofly_ply_clear_header(ply_header *header)
 {
+    if (header->text) g_string_free(header->text, TRUE);
+    g_free(header->roles);
     g_clear_pointer(&header->elements, g_array_unref);
 }

@@ -13,20 +13,41 @@ typedef struct {
     ofly_lone_mesh mesh;
     uint64_t vertex_count;
     ofly_layout attributes;
-    bool geographic;
+    const ply_header *header;
 } reader;
 
 /* Where a vertex's values go. The first are roles. */
 enum { NORMAL = OFLY_ROLE_OTHER + 1, SLOTS = NORMAL + 3 };
 
+static bool holds_strips(const ply_element *element)
+{
+    return g_ascii_strcasecmp(element->name, "tristrips") == 0;
+}
+
+/* The list of each face's vertices; NULL if these are not faces. */
+static const ply_property *corners_of(const ply_element *element)
+{
+    bool has_faces = holds_strips(element) || g_ascii_strcasecmp(element->name, "face") == 0 ||
+                     g_ascii_strcasecmp(element->name, "faces") == 0;
+    const ply_property *corners = NULL;
+    for (unsigned p = 0; has_faces && p < element->properties->len; p++) {
+        const ply_property *property = ply_property_at(element, p);
+        if (property->is_list && (!corners || g_str_has_prefix(property->name, "vertex_ind")))
+            corners = property;
+    }
+    return corners;
+}
+
 static ofly_claim claim(const ofly_probe *probe)
 {
-    if (ofly_format_ply.claim(probe) != OFLY_CLAIM_SIGNATURE) return OFLY_CLAIM_NONE;
-    g_autofree char *head = g_strndup((const char *)probe->head, probe->head_size);
-    return g_regex_match_simple("\\selement\\s+(faces?|tristrips)\\s+0*[1-9]", head,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0)
-               ? OFLY_CLAIM_VARIANT
-               : OFLY_CLAIM_NONE;
+    if (!ofly_format_ply.claim(probe)) return OFLY_CLAIM_NONE;
+    g_autoptr(ofly_input) input = probe->head_size ? ofly_input_open(probe->path, NULL) : NULL;
+    g_auto(ply_header) header = {0};
+    if (!input || !ofly_ply_read_header(input, &header, NULL)) return OFLY_CLAIM_NONE;
+    for (unsigned e = 0; e < header.elements->len; e++)
+        if (ply_element_at(&header, e)->count && corners_of(ply_element_at(&header, e)))
+            return OFLY_CLAIM_VARIANT;
+    return OFLY_CLAIM_NONE;
 }
 
 static bool open_parts(const char *path, ofly_cloud *cloud, ofly_workers *workers, GError **error)
@@ -39,20 +60,16 @@ static bool prepare_vertices(reader *in, const ply_element *element, int *slots,
 {
     static const char *const normals[] = {"nx", "ny", "nz", NULL};
     unsigned count = element->properties->len, normal_count = 0;
-    g_autofree const char **names = g_new(const char *, count);
-    g_autofree ofly_role *roles = g_new(ofly_role, count);
-    for (unsigned p = 0; p < count; p++)
-        names[p] = ply_property_at(element, p)->is_list ? "" : ply_property_at(element, p)->name;
-    in->geographic |= ofly_roles_from_names(names, count, roles);
+    const ofly_role *roles = in->header->roles;
     for (unsigned p = 0; p < count; p++) {
+        const ply_property *property = ply_property_at(element, p);
+        if (property->is_list) continue;
         int axis = -1;
-        while (++axis < 3 && g_ascii_strcasecmp(names[p], normals[axis])) continue;
+        while (++axis < 3 && g_ascii_strcasecmp(property->name, normals[axis])) continue;
         normal_count += axis < 3;
         slots[p] = axis < 3 ? NORMAL + axis : (int)roles[p];
-        if (*names[p])
-            ofly_layout_add_named(&in->attributes, names[p], roles[p],
-                                  ply_field_type(ply_property_at(element, p), roles[p]),
-                                  in->attributes.record_size);
+        ofly_layout_add_named(&in->attributes, property->name, roles[p],
+                              ply_field_type(property, roles[p]), in->attributes.record_size);
     }
     if (!ofly_layout_check(&in->attributes, error)) return false;
     in->mesh.vertex_count = element->count;
@@ -80,15 +97,17 @@ static void add_colors(ofly_lone_mesh *mesh, const float *channels, bool fractio
 static bool keep_vertex(ofly_lone_mesh *mesh, size_t i, const double *value, GError **error)
 {
     ofly_vec at = ofly_xyz(value[OFLY_ROLE_X], value[OFLY_ROLE_Y], value[OFLY_ROLE_Z]);
-    if (!i) mesh->origin = at;
+    bool is_gap = ofly_is_gap(at, OFLY_GAPS_ALL_NAN);
+    if (!mesh->as_points.points) mesh->origin = at;
     for (int a = 0; a < 3; a++) {
         double offset = at.axis[a] - mesh->origin.axis[a];
-        if (!(fabs(offset) < FLT_MAX))
+        if (!is_gap && !(fabs(offset) < FLT_MAX))
             return ofly_fail(error, "vertex %zu has no finite position", i);
         mesh->positions[3 * i + a] = (float)offset;
-        mesh->as_points.sum[a] += at.axis[a];
-        if (mesh->normals) mesh->normals[3 * i + a] = (float)value[NORMAL + a];
+        if (mesh->normals) mesh->normals[3 * i + a] = is_gap ? 0 : (float)value[NORMAL + a];
     }
+    if (is_gap) return true;
+    for (int a = 0; a < 3; a++) mesh->as_points.sum[a] += at.axis[a];
     mesh->as_points.points++;
     mesh->as_points.bounds = ofly_box_with(mesh->as_points.bounds, at);
     return true;
@@ -146,15 +165,8 @@ static bool read_corners(reader *in, const ply_property *list, ofly_mode mode, G
 
 static bool read_other(reader *in, const ply_element *element, GError **error)
 {
-    bool strips = g_ascii_strcasecmp(element->name, "tristrips") == 0;
-    bool has_faces = strips || g_ascii_strncasecmp(element->name, "face", 4) == 0;
-    const ply_property *corners = NULL;
-    for (unsigned p = 0; has_faces && p < element->properties->len; p++) {
-        const ply_property *property = ply_property_at(element, p);
-        if (property->is_list && (!corners || g_str_has_prefix(property->name, "vertex_ind")))
-            corners = property;
-    }
-    ofly_mode mode = strips ? OFLY_MODE_TRIANGLE_STRIP : OFLY_MODE_POLYGON;
+    const ply_property *corners = corners_of(element);
+    ofly_mode mode = holds_strips(element) ? OFLY_MODE_TRIANGLE_STRIP : OFLY_MODE_POLYGON;
     g_autoptr(GArray) run = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint64_t i = 0; i < element->count && !in->values.bytes.failed; i++) {
         ply_begin_record(&in->values);
@@ -169,9 +181,27 @@ static bool read_other(reader *in, const ply_element *element, GError **error)
     return true;
 }
 
-static bool read_elements(reader *in, const ply_header *header, GError **error)
+/* Removes the triangles that touch a gap, and gives the gaps a finite position. */
+static void close_gaps(ofly_lone_mesh *mesh)
 {
-    const ply_element *elements = &g_array_index(header->elements, ply_element, 0);
+    uint32_t *indices = (uint32_t *)mesh->indices->data, kept = 0;
+    for (uint32_t first = 0; first < mesh->indices->len; first += 3) {
+        bool whole = true;
+        for (int c = 0; c < 3; c++) {
+            whole &= !isnan(mesh->positions[3 * (size_t)indices[first + c]]);
+            indices[kept + c] = indices[first + c];
+        }
+        kept += whole ? 3 : 0;
+    }
+    g_array_set_size(mesh->indices, kept);
+    for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++)
+        if (isnan(mesh->positions[i])) mesh->positions[i] = 0;
+}
+
+static bool read_elements(reader *in, GError **error)
+{
+    const ply_header *header = in->header;
+    const ply_element *elements = ply_element_at(header, 0);
     in->vertex_count = elements[header->vertices].count;
     if (in->vertex_count > INT32_MAX)
         return ofly_fail(error, "a mesh has at most %d vertices", INT32_MAX);
@@ -185,6 +215,7 @@ static bool read_elements(reader *in, const ply_header *header, GError **error)
         if (in->values.bytes.failed)
             return ofly_fail(error, "cut short or broken in the %.40s element", element->name);
     }
+    if (in->mesh.as_points.points < in->vertex_count) close_gaps(&in->mesh);
     return in->mesh.indices->len || ofly_fail(error, "its faces make no triangle");
 }
 
@@ -204,28 +235,24 @@ static ofly_source *source_of(reader *in, const char *path)
     ofly_box bounds = in->mesh.as_points.bounds;
     ofly_source *source = ofly_lone_mesh_source(&in->mesh, "ply", path);
     source->bounds = bounds;
-    source->geographic = in->geographic;
+    source->geographic = in->header->geographic;
     source->attributes = ofly_layout_names(&in->attributes);
     return source;
 }
 
 static ofly_source *open_tree(const char *path, GError **error)
 {
-    ofly_encoding encoding;
     g_autoptr(ofly_input) input = ofly_input_open(path, error);
-    g_autoptr(GString) head = input ? ofly_read_head(input, &encoding, error) : NULL;
     g_auto(ply_header) header = {0};
-    if (!head || !(ofly_ply_parse_header(head, &header, error) || ofly_fail_in(error, path)))
-        return NULL;
-    uint64_t start = MIN((uint64_t)(header.last_line.end + 1 - head->str), ofly_input_size(input));
-    g_autoptr(GBytes) body =
-        encoding.utf16 ? ofly_fail_null(error, "%s: a mesh must not be saved as UTF-16", path)
-                       : ofly_input_read_bytes(input, start, ofly_input_size(input) - start, error);
+    if (!input || !ofly_ply_read_header(input, &header, error)) return NULL;
+    if (header.text_encoding.utf16)
+        return ofly_fail_null(error, "%s: a mesh must not be saved as UTF-16", path);
+    uint64_t size = ofly_input_size(input), start = MIN(header.body, size);
+    g_autoptr(GBytes) body = ofly_input_read_bytes(input, start, size - start, error);
     if (!body) return NULL;
     g_auto(reader) in = {ply_values_in(body, header.encoding), ofly_lone_mesh_empty(),
-                         .geographic = header.geographic};
-    return read_elements(&in, &header, error) || ofly_fail_in(error, path) ? source_of(&in, path)
-                                                                           : NULL;
+                         .header = &header};
+    return read_elements(&in, error) || ofly_fail_in(error, path) ? source_of(&in, path) : NULL;
 }
 
 const ofly_format ofly_format_ply_mesh = {

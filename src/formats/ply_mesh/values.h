@@ -14,11 +14,6 @@ static inline ply_values ply_values_in(GBytes *body, ply_encoding encoding)
     return (ply_values){ofly_cursor_of(body), encoding};
 }
 
-static inline const ply_property *ply_property_at(const ply_element *element, unsigned index)
-{
-    return &g_array_index(element->properties, ply_property, index);
-}
-
 /* Every value takes a byte at least. */
 static inline bool ply_may_hold(const ply_values *in, uint64_t count)
 {

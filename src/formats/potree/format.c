@@ -158,6 +158,18 @@ static bool add_elements(ofly_index *index, const cJSON *json, const char *name,
     return true;
 }
 
+/* The low four bits of a LAS record's flags. */
+static void add_flags(ofly_layout *layout)
+{
+    static const char *const names[] = {"synthetic", "key_point", "withheld", "overlap"};
+    ofly_field flag = {
+        .role = OFLY_ROLE_OTHER, .type = OFLY_U8, .at = layout->record_size, .bits = 1};
+    for (; flag.shift < G_N_ELEMENTS(names); flag.shift++) {
+        g_strlcpy(flag.name, names[flag.shift], sizeof flag.name);
+        ofly_layout_add_unique(layout, flag, sizeof flag.name - 1);
+    }
+}
+
 static bool add_attribute(potree *self, const cJSON *root, const cJSON *json, GError **error)
 {
     static const char *const types[] = {"uint8",  "int8",  "uint16", "int16",  "uint32",    "int32",
@@ -187,7 +199,10 @@ static bool add_attribute(potree *self, const cJSON *root, const cJSON *json, GE
     }
     if (self->attributes) g_array_append_val(self->attributes, what);
     self->stored_size += what.stored_size;
-    return add_elements(&self->index, json, name, type, (int)count, what.packing, error);
+    if (strcmp(name, "classification flags") != 0 || size != 1)
+        return add_elements(&self->index, json, name, type, (int)count, what.packing, error);
+    add_flags(&self->index.layout);
+    return true;
 }
 
 static bool parse_metadata(potree *self, const cJSON *json, GError **error)

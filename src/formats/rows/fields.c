@@ -99,13 +99,6 @@ bool ofly_roles_from_names(const char *const *names, size_t count, ofly_role *ro
            meanings[best[OFLY_ROLE_X]].degrees && meanings[best[OFLY_ROLE_Y]].degrees;
 }
 
-const char *ofly_role_name(ofly_role role)
-{
-    static const char *const names[OFLY_ROLE_OTHER] = {
-        "x", "y", "z", "red", "green", "blue", "intensity", "classification"};
-    return names[role];
-}
-
 static bool has_name(const ofly_layout *layout, const char *name)
 {
     for (uint32_t f = 0; f < layout->field_count; f++)
@@ -130,16 +123,16 @@ void ofly_layout_add_named(ofly_layout *layout, const char *name, ofly_role role
     ofly_layout_add(layout, field);
 }
 
-bool ofly_drop_gaps(const ofly_part *part, ofly_gaps gaps, uint64_t first, GByteArray *records,
+bool ofly_drop_gaps(const ofly_layout *layout, ofly_gaps gaps, uint64_t first, GByteArray *records,
                     GError **error)
 {
     enum { STRIP = 512 };
-    size_t size = part->layout.record_size, count = records->len / size, kept = 0;
+    size_t size = layout->record_size, count = records->len / size, kept = 0;
     for (size_t start = 0; start < count; start += STRIP) {
         size_t length = MIN(STRIP, count - start);
         double axis[3][STRIP];
         for (int a = 0; a < 3; a++)
-            ofly_field_decode(ofly_layout_find(&part->layout, OFLY_ROLE_X + a),
+            ofly_field_decode(ofly_layout_find(layout, OFLY_ROLE_X + a),
                               records->data + start * size, size, length, axis[a]);
         for (size_t i = 0; i < length; i++) {
             ofly_vec at = ofly_xyz(axis[0][i], axis[1][i], axis[2][i]);
@@ -148,9 +141,9 @@ bool ofly_drop_gaps(const ofly_part *part, ofly_gaps gaps, uint64_t first, GByte
                     memcpy(records->data + kept * size, records->data + (start + i) * size, size);
                 kept++;
             } else if (!ofly_is_gap(at, gaps)) {
-                return ofly_fail(
-                    error, "%s: point %" G_GUINT64_FORMAT " has a coordinate that is not finite",
-                    part->name, first + start + i + 1);
+                return ofly_fail(error,
+                                 "point %" G_GUINT64_FORMAT " has a coordinate that is not finite",
+                                 first + start + i + 1);
             }
         }
     }

@@ -14,8 +14,6 @@ ofly_input *ofly_part_reopen(const ofly_part *part, GError **error);
  * as longitude and latitude. */
 bool ofly_roles_from_names(const char *const *names, size_t count, ofly_role *roles);
 
-const char *ofly_role_name(ofly_role role); /* Not for OFLY_ROLE_OTHER. */
-
 /* Adds a field under its role's name, or else under `name` made valid, short and unique. */
 void ofly_layout_add_named(ofly_layout *layout, const char *name, ofly_role role, ofly_type type,
                            uint32_t at);
@@ -33,7 +31,7 @@ static inline bool ofly_is_gap(ofly_vec at, ofly_gaps gaps)
 }
 
 /* Removes the gaps from binary records, the first of which is point `first` of the file. */
-bool ofly_drop_gaps(const ofly_part *part, ofly_gaps gaps, uint64_t first, GByteArray *records,
+bool ofly_drop_gaps(const ofly_layout *layout, ofly_gaps gaps, uint64_t first, GByteArray *records,
                     GError **error);
 
 /* How many binary records make a block. */
