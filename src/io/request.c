@@ -192,7 +192,7 @@ static bool back_off(request *job)
     if (reply->body_bytes > HEADWAY_BYTES) job->began_ms = ofly_now_ms();
     double asked_ms = retry_after_ms(reply);
     double own_ms = ldexp(job->patience_ms / 2000, MIN(job->attempts, 8));
-    double until_ms = ofly_now_ms() + MAX(asked_ms, own_ms * g_random_double_range(0.5, 1));
+    double until_ms = ofly_now_ms() + fmax(asked_ms, own_ms * g_random_double_range(0.5, 1));
     job->faults += job->broken || (reply->status != 429 && asked_ms == 0);
     if (job->faults == MAX_FAULTS || until_ms >= job->began_ms + job->patience_ms) return false;
     for (double left; (left = until_ms - ofly_now_ms()) > 0 && !ofly_errand_is_cancelled();)

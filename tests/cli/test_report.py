@@ -92,12 +92,13 @@ def test_names_stay_text_in_html_xml_and_markdown(scene):
     assert "<" not in Path("report.md").read_text()
 
 
-def test_markdown_makes_no_links_of_names(scene):
+def test_markdown_has_no_links_and_no_empty_table(scene):
     name = "www.example.org #1"
     save("suite.json", {"scenes": [{"name": name, "scene": scene}]})
     octofly("bench", "suite.json", "-o", "a", "--warmup", 0, "--repeats", 1)
-    text = octofly("compare", "a", "a", "--markdown", "-").stdout
-    assert "### www\\.example.org #&#8203;1: pass" in text
+    done = octofly("compare", "a", "a", "--markdown", "-")
+    assert "### www\\.example.org #&#8203;1: pass" in done.stdout
+    assert "metric" not in (done.stdout + done.stderr).lower()
 
 
 class Page(Browser):

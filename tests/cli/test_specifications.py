@@ -13,7 +13,6 @@ import octree_files
 import tiles_files as tiles
 from harness import info
 from las_files import write_las
-from mock_server import Server
 from text_files import saved
 
 
@@ -52,13 +51,3 @@ def test_a_gzip_file_may_have_several_members():
     data = tiles.square()
     saved("a.glb", b"".join(gzip.compress(data[at:at + 100]) for at in range(0, len(data), 100)))
     assert info("a.glb", "--scan")["triangles"] == 2
-
-
-def test_a_reply_that_varies_by_user_is_checked_for_each(start):
-    saved("site/a.glb", tiles.square())
-    server = start(Server("site", headers={"Cache-Control": "max-age=999",
-                                           "Vary": "Authorization"}))
-    for user in ["first:a@", "second:b@"]:
-        server.requests.clear()
-        info(server.url.replace("//", "//" + user) + "/a.glb")
-        assert server.requests

@@ -48,6 +48,13 @@ static bool is_worth_a_row(const ofly_scene_report *report, const ofly_check *ch
     return check->before != check->after && (!is_stage_time || ofly_failure_count(report));
 }
 
+static bool has_rows(const ofly_scene_report *report)
+{
+    for (unsigned i = 0; i < report->checks->len; i++)
+        if (is_worth_a_row(report, report->checks->pdata[i])) return true;
+    return false;
+}
+
 static void append_summary(GString *out, const GPtrArray *reports)
 {
     unsigned failed = 0;
@@ -62,8 +69,9 @@ char *ofly_comparison_table(const GPtrArray *reports)
     GString *out = g_string_new(NULL);
     for (unsigned s = 0; s < reports->len; s++) {
         const ofly_scene_report *report = reports->pdata[s];
-        g_string_append_printf(out, "%s: %s\n" ROW, report->name, ofly_scene_verdict(report),
-                               "metric", "base", "new", "change", "status");
+        g_string_append_printf(out, "%s: %s\n", report->name, ofly_scene_verdict(report));
+        if (has_rows(report))
+            g_string_append_printf(out, ROW, "metric", "base", "new", "change", "status");
         for (unsigned i = 0; i < report->checks->len; i++) {
             const ofly_check *check = report->checks->pdata[i];
             if (!is_worth_a_row(report, check)) continue;
@@ -114,8 +122,10 @@ char *ofly_comparison_markdown(const GPtrArray *reports)
     for (unsigned s = 0; s < reports->len; s++) {
         const ofly_scene_report *report = reports->pdata[s];
         append_markdown(out, "\n### ", report->name, ": ");
-        g_string_append_printf(out, "%s\n\n| Metric | Base | New | Change | Status | |\n%s",
-                               ofly_scene_verdict(report), "|---|--:|--:|--:|---|---|\n");
+        g_string_append_printf(out, "%s\n", ofly_scene_verdict(report));
+        if (has_rows(report))
+            g_string_append(out, "\n| Metric | Base | New | Change | Status | |\n"
+                                 "|---|--:|--:|--:|---|---|\n");
         for (unsigned i = 0; i < report->checks->len; i++) {
             const ofly_check *check = report->checks->pdata[i];
             if (!is_worth_a_row(report, check)) continue;
