@@ -165,7 +165,10 @@ def tilesets():
                                               transform=np.eye(4).ravel().tolist())),
            "u.json": tiles.tileset(tiles.tile("./a.pnts")), "a.pnts": gzip.compress(points)}
     schema = {"classes": {"tile": {"properties": {"e": {
-        "semantic": "TILE_GEOMETRIC_ERROR", "type": "SCALAR", "componentType": "FLOAT64"}}}}}
+        "semantic": "TILE_GEOMETRIC_ERROR", "type": "SCALAR", "componentType": "FLOAT64",
+        "noData": 2, "scale": 3}}}}}
+    described = tiles.tile(metadata={"class": "tile", "properties": {"e": 1}})
+    yield one("t.json", tiles.tileset(described, schema=schema))
     for scheme, count in [("QUADTREE", 4), ("OCTREE", 8)]:
         root = tiles.tile("{level}_{x}.pnts", 8, implicitTiling={
             "subdivisionScheme": scheme, "subtreeLevels": 2, "availableLevels": 3,
@@ -186,6 +189,11 @@ def gltf():
     copies = {"attributes": {"TRANSLATION": 0, "SCALE": 0}}
     models.append(model.show({**shape, "mode": 5}, rotation=[0, 0, 0, 1],
                              extensions={"EXT_mesh_gpu_instancing": copies}))
+    model = tiles.Gltf()
+    shape = model.square(model.material(), NORMAL=tiles.SQUARE, COLOR_0=np.ones((4, 4), "u1"),
+                         JOINTS_0=np.eye(4, dtype="u1"), WEIGHTS_0=np.eye(4, dtype="f4"))
+    model.add("skins", joints=[0, 0], inverseBindMatrices=model.accessor(np.ones((2, 4, 4), "f4")))
+    models.append(model.show({**shape, "targets": [shape["attributes"]]}, skin=0, weights=[1]))
     model = tiles.Gltf()
     squeezed = {"bufferView": model.view(tiles.draco([tiles.SQUARE], tiles.SQUARE_INDICES)),
                 "attributes": {"POSITION": 7}}
