@@ -43,10 +43,11 @@ static bool shorten_numbers(char *text)
             end += *end == '"';
         }
         if (length <= MOST_NUMBER_CHARS) continue;
-        char *stop, digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_ascii_dtostr(digits, sizeof digits, g_ascii_strtod(at, &stop));
+        char *stop;
+        double value = g_ascii_strtod(at, &stop);
         if (stop != end) continue;
-        memcpy(memset(at, ' ', length), digits, strlen(digits));
+        size_t used = strlen(g_ascii_dtostr(at, MOST_NUMBER_CHARS, value));
+        memset(at + used, ' ', length - used);
         found = true;
     }
     return found;
