@@ -35,6 +35,7 @@ static void apply_control_groups(ofly_topology *machine)
             cpus = fmin(cpus, number_in(at, "cpu.cfs_quota_us", "", 0) /
                                   number_in(at, "cpu.cfs_period_us", "", 0));
             memory = fmin(memory, number_in(at, "memory.max", "", 0));
+            memory = fmin(memory, number_in(at, "memory.high", "", 0)); /* Throttled past it. */
             memory = fmin(memory, number_in(at, "memory.limit_in_bytes", "", 0));
         }
     }

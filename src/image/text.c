@@ -11,7 +11,8 @@ enum { MAX_SIDE = 32767 }; /* Of a cairo surface. */
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(cairo_create) X(cairo_destroy) X(cairo_surface_destroy) X(cairo_surface_flush) \
-    X(cairo_image_surface_create_for_data) X(cairo_font_options_create) \
+    X(cairo_image_surface_create) X(cairo_image_surface_get_data) \
+    X(cairo_image_surface_get_stride) X(cairo_font_options_create) \
     X(cairo_font_options_destroy) X(cairo_font_options_set_antialias) \
     X(cairo_font_options_set_hint_style) X(pango_cairo_font_map_new) \
     X(pango_cairo_context_set_font_options) X(pango_cairo_show_layout) \
@@ -61,16 +62,19 @@ ofly_image *ofly_text_mask(const char *text, double size, int max_width, GError 
     int width, height;
     lib.pango_layout_get_pixel_size(lib.layout, &width, &height);
 
-    /* Cairo wants rows of whole words. */
-    ofly_image *mask =
-        ofly_image_new((CLAMP(width, 1, MAX_SIDE - 3) + 3) & ~3, CLAMP(height, 1, MAX_SIDE), 1);
-    memset(mask->pixels, 0, ofly_image_bytes(mask));
-    cairo_surface_t *surface = lib.cairo_image_surface_create_for_data(
-        mask->pixels, CAIRO_FORMAT_A8, mask->width, mask->height, mask->width);
+    height = CLAMP(height, 1, MAX_SIDE);
+    cairo_surface_t *surface = lib.cairo_image_surface_create(
+        CAIRO_FORMAT_A8, (CLAMP(width, 1, MAX_SIDE - 3) + 3) & ~3, height);
     cairo_t *cairo = lib.cairo_create(surface);
     lib.pango_cairo_show_layout(cairo, lib.layout);
     lib.cairo_destroy(cairo);
     lib.cairo_surface_flush(surface);
+    /* The mask keeps the padding of cairo's rows. */
+    const uint8_t *pixels = lib.cairo_image_surface_get_data(surface);
+    ofly_image *mask = pixels
+                           ? ofly_image_new(lib.cairo_image_surface_get_stride(surface), height, 1)
+                           : ofly_fail_null(error, "cannot draw text: out of memory");
+    if (mask) memcpy(mask->pixels, pixels, ofly_image_bytes(mask));
     lib.cairo_surface_destroy(surface);
     return mask;
 }
