@@ -11,8 +11,8 @@ static GBytes *saved(const ofly_image *image)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autofree char *path = g_build_filename(folder, "image.png", NULL);
-    char *bytes;
-    size_t size;
+    char *bytes = NULL;
+    size_t size = 0;
     assert_true(ofly_png_save(image, path, NULL) && g_file_get_contents(path, &bytes, &size, NULL));
     assert_int_equal(g_unlink(path) | g_rmdir(folder), 0);
     return g_bytes_new_take(bytes, size);
