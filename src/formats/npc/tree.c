@@ -87,7 +87,7 @@ static bool load_page(const ofly_npc_file *file, const npc_key *key, ofly_payloa
     if (!bytes) return ofly_fail(error, "%s (at %s)", cause->message, key->name);
     const ofly_npc_node *records = g_bytes_get_data(bytes, NULL);
     size_t count = g_bytes_get_size(bytes) / sizeof *records;
-    g_autofree uint64_t *floors = g_new(uint64_t, count);
+    g_autofree uint64_t *floors = g_new0(uint64_t, count);
     for (size_t i = 0; i < count; i++)
         floors[i] = i ? ofly_npc_next_floor(&records[i - 1], floors[i - 1]) : key->floor;
     unfolding page = {&file->header, payload, records + count, floors + count,
