@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import octofly
+from harness import load, octofly, save
 from las_files import pack_vlr, write_las
 
 CORNER, EDGE, SCALE, PER_NODE, PAGE_LEVELS = np.array([512000., 5403000., 256.]), 128, 0.01, 40, 2
@@ -37,6 +37,10 @@ def parent(key):
 def links_in(page, nodes):
     return [key for key in nodes if key != ROOT and key == page_of(key)
             and page_of(parent(key)) == page]
+
+
+def edit_json(path, **changes):
+    save(path, {**load(path), **changes})
 
 
 def integers(xyz):

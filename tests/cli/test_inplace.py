@@ -10,7 +10,8 @@ import pytest
 from harness import info, load, octofly, patch, refusal
 from las_files import read_las, write_las
 from lidar_support import in_order, run_on_damage, scatter, skip_without_laszip
-from octree_files import CORNER, ROOT, SCALE, split, write_copc, write_ept, write_potree
+from octree_files import (CORNER, ROOT, SCALE, edit_json, split, write_copc, write_ept,
+                          write_potree)
 
 XYZ = np.vstack([scatter(90, 1, CORNER, (120, 50, 9)),
                  scatter(330, 2, CORNER + (70, 35, 0), (9, 2, 3))]).round(2)
@@ -27,10 +28,6 @@ def make(kind, nodes=NODES):
     else:
         (write_potree if kind.isupper() else write_ept)("tree", nodes, kind)
     return "tree"
-
-
-def edit_json(path, **changes):
-    Path(path).write_text(json.dumps({**load(path), **changes}))
 
 
 def frame(data, *flags, status=0):

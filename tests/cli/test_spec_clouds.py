@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import info, load, octofly, patch, refusal, save
+from harness import info, load, octofly, patch, refusal
 from las_files import geotiff_vlr, pack_vlr, read_las, wkt_vlr, write_las
 from lidar_support import scatter, skip_without_laszip
-from octree_files import CORNER, ROOT, integers, write_ept, write_potree
+from octree_files import CORNER, ROOT, edit_json, integers, write_ept, write_potree
 from text_files import exported, pcd_bytes, saved
 
 XYZ = scatter(3, corner=CORNER).round(2)
@@ -20,10 +20,6 @@ ONE_NODE = {ROOT: (XYZ, np.ones((3, 3), int))}
 WKT_BIT, US_FOOT = 16, "0.3048006096"
 SOME_WKT = 'PROJCS["Site",UNIT["metre",1]]'
 UTM_KEYS = geotiff_vlr({1024: 1, 3072: 32632})
-
-
-def edit_json(path, **changes):
-    save(path, {**load(path), **changes})
 
 
 def export_las(*inputs):
