@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Optional
 
+PACKAGE = "liblaszip-dev"
 PRIVATE = Path(".deps/laszip")
 
 

@@ -125,5 +125,7 @@ def require(for_tests: bool, install: bool) -> None:
         if not install:
             print("Install these, or run ./configure.py --bootstrap", file=sys.stderr)
         sys.exit(2)
+    if install and not laszip.prefix() and succeeds("apt-cache", "show", laszip.PACKAGE):
+        apt_install([laszip.PACKAGE])
     if install:
         laszip.install()
