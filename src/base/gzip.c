@@ -7,7 +7,9 @@
 
 bool ofly_is_gzip(const void *bytes, size_t size)
 {
-    return size >= 3 && memcmp(bytes, "\x1f\x8b\x08", 3) == 0;
+    enum { RESERVED_FLAGS = 0xe0 }; /* They could announce a field that ISA-L would misread. */
+    return size >= 4 && memcmp(bytes, "\x1f\x8b\x08", 3) == 0 &&
+           !(((const uint8_t *)bytes)[3] & RESERVED_FLAGS);
 }
 
 GBytes *ofly_gunzip(const uint8_t *zipped, size_t size, size_t limit, GError **error)

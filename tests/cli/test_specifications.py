@@ -3,6 +3,7 @@
 import gzip
 import io
 import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from PIL import Image, PngImagePlugin
 
 import octree_files
 import tiles_files as tiles
-from harness import info
+from harness import info, refusal
 from las_files import write_las
 from text_files import saved
 
@@ -45,6 +46,14 @@ def test_the_gamma_of_a_texture_is_ignored():
     Image.new("RGB", (4, 4), (0, 136, 40)).save(image, "PNG", pnginfo=chunks)
     model = Path(saved("a.glb", tiles.textured_square(image.getvalue()).glb()))
     assert tiles.Shot(model.absolute()).at(0, 0) == (0, 136, 40)
+
+
+def test_a_gzip_header_may_have_every_field_but_no_reserved_flag():
+    plain = gzip.compress(tiles.square())
+    head = plain[:3] + b"\x1e" + plain[4:10] + b"\4\0AB\0\0" + b"n\xe4me\0" + b"comment\0"
+    saved("a.glb", head + struct.pack("<H", zlib.crc32(head) & 0xffff) + plain[10:])
+    assert info("a.glb", "--scan")["triangles"] == 2
+    assert "a.glb" in refusal("info", saved("a.glb", plain[:3] + b"\x20" + plain[4:]), "--scan")
 
 
 def test_a_gzip_file_may_have_several_members():
