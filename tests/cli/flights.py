@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from frames import write_hills, write_scene
 from harness import OCTOFLY, load, octofly, validate
@@ -33,17 +32,9 @@ def without(value, *keys):
     return [without(item, *keys) for item in value] if isinstance(value, list) else value
 
 
-def contents(path):
-    """Of a PNG file, its pixels: ISA-L now and then packs the same ones in another way."""
-    if path.suffix != ".png":
-        return path.read_bytes()
-    with Image.open(path) as image:
-        return image.size, image.tobytes()
-
-
 def outcome(folder, *ignored):
     """Every file of a run, but for the times in its record."""
-    files = {path.name: contents(path) for path in Path(folder).iterdir()}
+    files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
     times = "ms", "latency_ms", "real_ms", "wall_s", "peak_rss_bytes"
     return {**files, "run.json": without(record(Path(folder, "run.json")), *times, *ignored)}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from flights import contents, flight, launch, outcome, record, wait_until  # noqa: F401
+from flights import flight, launch, outcome, record, wait_until  # noqa: F401
 from frames import column, render, write_hills
 from harness import load, octofly, refusal
 from remote_support import write_site
@@ -54,7 +54,7 @@ def test_kills_at_random_moments_end_as_an_unbroken_run(flags):
                 time.sleep(0.001)
             process.kill()
         for image in Path("out").glob("*.png"):
-            assert contents(image) == contents(Path("whole", image.name))
+            assert image.read_bytes() == Path("whole", image.name).read_bytes()
     assert "(0 kept)" not in octofly(*RESUME, *flags).stdout
     assert outcome("out") == outcome("whole")
 

@@ -15,7 +15,6 @@ import pytest
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from flights import contents
 from frames import column, pixels, render, write_hills, write_scene
 from harness import OCTOFLY, load, octofly, refusal, validate
 
@@ -319,7 +318,7 @@ def test_merged_shards_are_the_whole_sweep(scene):
         assert (ours["pareto"], ours["best"]) == (theirs["pareto"], theirs["best"])
         assert not ours["best"] or printed.splitlines()[-1] == ours["flags"]
         for a, b in zip(ours["images"], theirs["images"], strict=True):
-            assert contents(Path("a", a["file"])) == contents(Path("sweep", b["file"]))
+            assert Path("a", a["file"]).read_bytes() == Path("sweep", b["file"]).read_bytes()
     assert Path("a/report.html").exists() and Path("a/sweep.csv").exists()
 
 
