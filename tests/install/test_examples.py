@@ -81,6 +81,7 @@ def test_the_viewer_shows_what_render_draws_and_saves_its_path(prefix, monkeypat
     with contextlib.ExitStack() as stack:
         display = ":" + stack.enter_context(running(*server, stdout=-1)).stdout.readline().strip()
         monkeypatch.setenv("DISPLAY", display)
+        monkeypatch.setenv("XDG_SESSION_TYPE", "x11")  # GLFW 3.4 would try Wayland first.
         viewer = stack.enter_context(running(program, "scene.json", stderr=-1))
         assert "Arrows" in viewer.stderr.readline()
         window = run("xdotool", "search", "--name", "^octofly").strip()
