@@ -76,9 +76,7 @@ static bool load(const char *path, size_t offset, void *data, size_t size)
 /* Trims at the first write, and again whenever the room that it made is used up. */
 static bool make_room(uint64_t bytes)
 {
-    static GMutex lock;
     static uint64_t room;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (bytes > room) {
         uint64_t most = capacity(), wanted = MAX(most / 8, bytes);
         g_autofree char *folder = ofly_cache_folder("http");
@@ -93,6 +91,9 @@ static bool make_room(uint64_t bytes)
 static void save(const char *path, const void *data, size_t size)
 {
     uint64_t checksum = XXH3_64bits_withSeed(data, size, LAYOUT);
+    /* Held to the end, as a trim would not count a file that is still being written. */
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!make_room(((size + sizeof checksum) / DISK_UNIT + 1) * DISK_UNIT)) return;
     g_autoptr(ofly_outfile) file = ofly_outfile_new(path, NULL);
     if (file && ofly_outfile_append(file, data, size, NULL) &&
