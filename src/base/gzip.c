@@ -16,7 +16,7 @@ GBytes *ofly_gunzip(const uint8_t *zipped, size_t size, size_t limit, GError **e
 {
     g_autofree struct inflate_state *state = g_malloc(sizeof *state);
     isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
+    state->crc_flag = ofly_is_gzip(zipped, size) ? ISAL_GZIP : ISAL_ZLIB;
     state->next_in = (uint8_t *)zipped;
     state->avail_in = size;
     g_autoptr(GByteArray) out = g_byte_array_new();

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,13 @@ def test_every_version_in_every_form():
     assert (found["format"], found["roots"]) == ("osgb", len(forms))
     assert found["triangles"] == 16 * len(forms)
     assert (found["min"], found["max"]) == ([-1, -2, 0], [12, 2, 5])
+
+
+def test_the_compressor_may_write_a_zlib_stream_in_place_of_gzip():
+    data = f.osgb(assortment(), zlib=True)
+    start = data.index(b"zlib") + 4
+    Path("a.osgb").write_bytes(data[:start] + zlib.compress(zlib.decompress(data[start:], 31)))
+    assert info("a.osgb", "--scan")["triangles"] == 16
 
 
 def test_every_truncation_is_an_error():

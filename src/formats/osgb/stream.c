@@ -272,7 +272,7 @@ static void use_bytes(reader *r, GBytes *bytes)
     r->in = ofly_cursor_of(bytes);
 }
 
-/* What OpenSceneGraph calls zlib is gzip. */
+/* What OpenSceneGraph calls zlib it writes as gzip, and reads as either. */
 static void decompress(reader *r)
 {
     GBytes *plain =
