@@ -22,7 +22,8 @@ UNDEFINED = r"runtime error: (?!applying zero offset to null pointer)"
 INSTRUMENTED = ["src/formats/**/*.c", "src/formats/**/*.cpp", "src/base/*.c", "src/image/d*.c",
                 "src/lod/*.c", "src/io/ur*.c", "src/io/input.c", "src/scene/*.c",
                 "src/scene/camera/**/*.c", "src/study/r*.c", "src/study/compare/*.c",
-                "src/io/asset.c", "src/run/reader.c", "src/run/heads.c", "src/run/frame_files.c",
+                "src/io/asset.c", "src/io/data_url.c", "src/image/*_read.c", "src/geo/crs.c",
+                "src/run/reader.c", "src/run/heads.c", "src/run/frame_files.c",
                 "tests/fuzz/sandbox.c", "tests/fuzz/targets.c"]
 LIMITS = ["-timeout=20", "-malloc_limit_mb=1024", "-rss_limit_mb=3072", "-max_len=40000"]
 TURN_SECONDS = 20
