@@ -70,12 +70,20 @@ void ofly_worker_end_wait(void)
     if (patient_owner && --open_waits == 0) take_turn();
 }
 
+GThreadPool *ofly_thread_pool_new(GFunc run, void *context, int threads)
+{
+    GError *error = NULL;
+    GThreadPool *pool = g_thread_pool_new(run, context, threads, TRUE, &error);
+    if (error) g_error("creating threads: %s", error->message);
+    return pool;
+}
+
 ofly_workers *ofly_workers_new_patient(int computing)
 {
     ofly_workers *workers = g_new(ofly_workers, 1);
     *workers = (ofly_workers){.count = computing + WAITING_TASKS, .patient = true};
     sem_init(&workers->turns, 0, computing);
-    workers->pool = g_thread_pool_new(run_patient_task, workers, workers->count, TRUE, NULL);
+    workers->pool = ofly_thread_pool_new(run_patient_task, workers, workers->count);
     return workers;
 }
 
@@ -83,8 +91,7 @@ ofly_workers *ofly_workers_new(int threads)
 {
     ofly_workers *workers = g_new0(ofly_workers, 1);
     workers->count = MIN(threads > 0 ? threads : ofly_topology_get()->threads, OFLY_MAX_THREADS);
-    if (workers->count > 1)
-        workers->pool = g_thread_pool_new(run_task, NULL, workers->count, TRUE, NULL);
+    if (workers->count > 1) workers->pool = ofly_thread_pool_new(run_task, NULL, workers->count);
     return workers;
 }
 

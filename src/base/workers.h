@@ -35,3 +35,7 @@ typedef bool ofly_loop_body(void *context, uint64_t index, int lane, GError **er
  * index is the one returned. */
 bool ofly_parallel_for(ofly_workers *workers, uint64_t count, ofly_loop_body *body, void *context,
                        GError **error);
+
+/* With threads of its own. Like g_thread_new, it ends the program if they cannot start: GLib's pool
+ * would leave its tasks waiting for ever. */
+GThreadPool *ofly_thread_pool_new(GFunc run, void *context, int threads);

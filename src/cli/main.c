@@ -62,12 +62,16 @@ static void print_utf8(const char *text)
     fputs(text, stdout);
 }
 
-/* GLib ends the program when memory runs out, but with a crash. */
+/* GLib ends the program when memory or threads run out, but with a crash. */
 static void report_exhaustion(const char *domain, GLogLevelFlags level, const char *message,
                               void *data)
 {
-    if (strstr(message, "failed to allocate")) {
-        fputs("octofly: out of memory\n", stderr);
+    const char *line = strstr(message, "failed to allocate") ? "octofly: out of memory\n"
+                       : strstr(message, "creating thread")
+                           ? "octofly: the system allows no more threads; lower --threads\n"
+                           : NULL;
+    if (line) {
+        fputs(line, stderr);
         _exit(OFLY_EXIT_ERROR);
     }
     g_log_default_handler(domain, level, message, data);

@@ -68,7 +68,7 @@ ofly_encoder *ofly_encoder_new(ofly_output *output, ofly_workers *workers)
         .output = output,
         .tracks = state->tracks,
         .workers = workers,
-        .in_order = state->in_order ? g_thread_pool_new(encode_in_pool, NULL, 1, TRUE, NULL) : NULL,
+        .in_order = state->in_order ? ofly_thread_pool_new(encode_in_pool, NULL, 1) : NULL,
         .idle = g_async_queue_new(),
         .slots = g_new0(slot, count),
         .slot_count = count};

@@ -76,6 +76,15 @@ def test_with_few_descriptors_a_run_is_right_or_refused():
     assert set(statuses) == {0, 2}
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need the usual layout of memory")
+@pytest.mark.parametrize("command", [RENDER, ("build", "hills.las", "-o", "out/a.npc")])
+def test_without_room_for_threads_a_run_is_refused(command):
+    """Each would get a stack of this size. A limit on processes does not bind root."""
+    stacks = limited(resource.RLIMIT_STACK, 1 << 46)
+    assert "--threads" in refusal(*command, "--threads", 4, **stacks)
+    assert not list(Path().glob("out/*"))
+
+
 def test_of_two_runs_into_one_folder_the_first_is_unharmed():
     flags = "--frames", 200
     render("s.json", *flags, folder="whole")
