@@ -96,6 +96,7 @@ def test_the_record_tells_when_the_file_has_changed():
 @pytest.mark.parametrize("name, text, cause", [
     ("t.csv", "0,1,2,3,4,5\n", "under a header"),
     ("t.csv", TABLE.replace("40", "forty"), 'line 3: "forty" is not a number'),
+    ("t.csv", "x,y,z,target_x,target_y\n1,2,3,4,5\n", "the header has no target_z"),
     ("t.csv", TABLE.replace("40", ""), "line 3: x is missing"),
     ("t.csv", TABLE.replace("\n3,", "\n1,"), "line 4: its time is not after"),
     ("t.csv", TABLE.replace("pitch", "yaw"), "two columns give heading"),

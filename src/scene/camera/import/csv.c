@@ -31,7 +31,7 @@ typedef enum {
     FIELDS,
 } field;
 
-/* In lower case and without punctuation. The first of each is the one that messages use. */
+/* They match in lower case and without punctuation. Messages use the first of each. */
 static const char *const NAMES[FIELDS] = {
     [X] = "x eyex posx positionx camerax camx easting east",
     [Y] = "y eyey posy positiony cameray camy northing north",
@@ -39,12 +39,12 @@ static const char *const NAMES[FIELDS] = {
     [LONGITUDE] = "longitude lon lng long",
     [LATITUDE] = "latitude lat",
     [HEIGHT] = "height alt altitude elevation h",
-    [TARGET_X] = "targetx lookatx lookx",
-    [TARGET_Y] = "targety lookaty looky",
-    [TARGET_Z] = "targetz lookatz lookz",
-    [TARGET_LONGITUDE] = "targetlongitude targetlon",
-    [TARGET_LATITUDE] = "targetlatitude targetlat",
-    [TARGET_HEIGHT] = "targetheight targetalt targetaltitude",
+    [TARGET_X] = "target_x targetx lookatx lookx",
+    [TARGET_Y] = "target_y targety lookaty looky",
+    [TARGET_Z] = "target_z targetz lookatz lookz",
+    [TARGET_LONGITUDE] = "target_longitude targetlongitude targetlon",
+    [TARGET_LATITUDE] = "target_latitude targetlatitude targetlat",
+    [TARGET_HEIGHT] = "target_height targetheight targetalt targetaltitude",
     [QX] = "qx quatx",
     [QY] = "qy quaty",
     [QZ] = "qz quatz",
@@ -126,7 +126,8 @@ static bool pick_place(header *head, field x, field picked[3], GError **error)
     bool geodetic = !has(head, x) && !has(head, x + 1) && (has(head, x + 3) || has(head, x + 4));
     int found = 0;
     for (int a = 0; a < 3; a++) picked[a] = x + (geodetic ? 3 : 0) + a;
-    if (!has(head, picked[2])) picked[2] = x + (geodetic ? 2 : 5);
+    field stand_in = x + (geodetic ? 2 : 5);
+    if (!has(head, picked[2]) && has(head, stand_in)) picked[2] = stand_in;
     for (int a = 0; a < 3; a++) found += has(head, picked[a]);
     for (int a = 0; found && a < 3; a++) {
         if (!has(head, picked[a])) return fail_field(error, "the header has no ", picked[a], "");
