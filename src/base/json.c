@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_fault.h"
 #include "base/outfile.h"
 #include "base/text.h"
 
@@ -61,18 +62,8 @@ cJSON *ofly_json_parse(const void *bytes, size_t size, GError **error)
     mend_escapes(text);
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
     if (!json && shorten_numbers(text)) json = cJSON_ParseWithOpts(text, &end, true);
-    if (json) return json;
-    int line = 1, column = 1, depth = 0;
-    for (const char *at = text; at < end; at++) {
-        bool line_end = *at == '\n' || (*at == '\r' && at[1] != '\n');
-        line += line_end;
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        column = line_end ? 1 : column + 1;
-    }
-    if (depth >= CJSON_NESTING_LIMIT)
-        return ofly_fail_null(error, "the JSON nests deeper than %d", CJSON_NESTING_LIMIT);
-    return ofly_fail_null(error, "%s at line %d, column %d",
-                          *end ? "not valid JSON" : "the JSON is cut short", line, column);
+    if (!json) ofly_fail_json(text, end, error);
+    return json;
 }
 
 char *ofly_json_print(const cJSON *json)

@@ -145,3 +145,16 @@ def test_broken_json_is_named_with_its_cause(text, cause):
 ])
 def test_a_bad_flag_is_named(flags, cause):
     assert cause in refusal("render", "hills.las", "-o", "out", *flags)
+
+
+@pytest.mark.parametrize("typed, column, cause", [
+    ('{"a":1,}', 8, "comma must not"), ('{"a":[1, ],"b":2}', 10, "comma must not"),
+    ('{"a":1, // x\n"b":2}', 9, "no comments"), ('{"a":1 /* x */}', 8, "no comments"),
+    ('// x\n{"a":1}', 1, "no comments"), (r'{"a":"C:\data"}', 9, "backslash"),
+    ("{'a':1}", 2, "double"), ("{\u201ca\u201d:1}", 2, "double"), ("{a:1}", 2, "needs quotes"),
+    ('{"a":True}', 6, "needs quotes"), ('{"a":1 "b":2}', 8, "missing"),
+    ('{"a":[1,', 9, "cut short"), ('{"a":{}', 8, "cut short")])
+def test_a_slip_in_the_json_is_named(typed, column, cause):
+    Path("typed.json").write_text(typed, encoding="utf-8")
+    message = refusal("info", "typed.json")
+    assert f"line 1, column {column}" in message and cause in message
