@@ -127,8 +127,8 @@ def main() -> int:
     publish("gate", "Paired timing under load",
             "`bench/gate.py DIR --threads N` times `bench/gate/flight.json`: 40 frames of 640x360 "
             "with the SIMD raster. The slower builds compute for 5% of the median frame in each "
-            "frame. Meanwhile a process spins in random bursts, and other jobs (compilers, tests "
-            "and renderers) were running. octofly has its default threshold of 3% and a time limit "
+            "frame. Meanwhile a process spins in random bursts; the load average also "
+            "counts any other jobs. octofly has its default threshold of 3% and a time limit "
             f"of {TIME_LIMIT_S} s; its change is the `net` measure. hyperfine times 10 runs of "
             "`render` for each build, start-up included, and a mean more than 3% higher counts as "
             "a regression. One thread is the default of paired timing.",
