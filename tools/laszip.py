@@ -21,12 +21,14 @@ def prefix() -> Optional[Path]:
 def install() -> None:
     if prefix():
         return
+    cause = "there is no LASzip, and no micromamba to fetch it"
     if shutil.which("micromamba"):
-        create = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "--no-deps"]
-        subprocess.call([*create, "-p", str(PRIVATE.resolve()), "laszip"])
+        create = ["micromamba", "create", "-y", "-c", "conda-forge", "--no-deps"]
+        done = subprocess.run([*create, "-p", str(PRIVATE.resolve()), "laszip"], text=True,
+                              capture_output=True)
+        cause = f"micromamba could not fetch LASzip:\n{done.stderr.strip()}"
     if not prefix():
-        print("LAZ is off, as there is no LASzip and no micromamba to fetch it: "
-              "see docs/install.md", file=sys.stderr)
+        print(f"LAZ is off (see docs/install.md): {cause}", file=sys.stderr)
 
 
 def flags() -> tuple[str, str]:

@@ -62,7 +62,7 @@ BUILD = [
     Need(library, "draco", "libdraco-dev"),
     Need(header, "meshoptimizer.h", "libmeshoptimizer-dev"),
     Need(header, "fast_float/fast_float.h", "libfast-float-dev"),
-    Need(header, "curl/curl.h", "libcurl4-openssl-dev"),
+    Need(header, "curl/curl.h", "libcurl4-openssl-dev ca-certificates"),
     Need(header, "proj.h", "libproj-dev"),
     Need(header, "GL/glcorearb.h", "libgl-dev"),
     Need(header, "GL/osmesa.h", "libosmesa6-dev"),
