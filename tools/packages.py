@@ -109,7 +109,7 @@ def apt_install(names: list[str]) -> None:
     if os.geteuid() != 0:
         apt.insert(0, "sudo")
     subprocess.call([*apt, "update"])
-    subprocess.call([*apt, "install", "-y", "--no-install-recommends", *names])
+    subprocess.call([*apt, "install", "-y", "--no-install-recommends", "--no-upgrade", *names])
 
 
 def require(for_tests: bool, install: bool) -> None:
