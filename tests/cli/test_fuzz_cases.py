@@ -8,6 +8,7 @@ import pytest
 import tiles_files as tiles
 from fuzz_seeds import SEEDS, bundle, write_seeds
 from harness import OCTOFLY, ROOT, cap_memory
+from lidar_support import skip_without_laszip
 
 
 def replay(target, paths):
@@ -20,6 +21,8 @@ def replay(target, paths):
 
 @pytest.mark.parametrize("target", SEEDS)
 def test_seeds_are_read_whole_and_old_findings_do_no_harm(target):
+    if target in ("las", "copc", "ept"):
+        skip_without_laszip()
     seeds = write_seeds(target, ".")
     cases = sorted(ROOT.glob(f"tests/fuzz/cases/{target}-*"))
     verdicts = replay(target, seeds + cases)

@@ -15,6 +15,7 @@ import osgb_files as osg
 import tiles_files as tiles
 from harness import ROOT, SANITIZED, cap_memory, info, octofly, patch
 from las_files import write_las
+from lidar_support import skip_without_laszip
 from text_files import saved
 
 MIB = 1 << 20
@@ -60,6 +61,7 @@ def las_points():
 
 @case("would unpack")
 def laz_chunk():
+    skip_without_laszip()
     octree_files.write_laz("a.laz", XYZ, None)
     patch("a.laz", 227 + 54 + 12, "<I", 50_000_000)
     return patch("a.laz", 107, "<I", 50_000_000)
@@ -67,6 +69,7 @@ def laz_chunk():
 
 @case("would unpack")
 def copc_node():
+    skip_without_laszip()
     octree_files.write_copc("a.copc.laz", ONE_NODE)
     return patch("a.copc.laz", -4, "<i", 29_000_000)
 
